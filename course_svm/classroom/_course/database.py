@@ -3,6 +3,8 @@
 import shutil
 from contextlib import suppress
 from pathlib import Path, PurePath
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from sqlalchemy import URL, Engine, NullPool, create_engine, inspect, make_url, text
 from sqlalchemy.exc import OperationalError
@@ -28,6 +30,14 @@ def sqlite_uri(file: PurePath) -> str:
     """SQLite refuses a URI with a host, so a Windows share's server goes into the path."""
     uri = file.as_uri()
     return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def file_of(url: URL) -> Path | None:
+    """Where the gradebook lies, unless it is on a server."""
+    if url.get_backend_name() != "sqlite" or not url.database:
+        return None
+    is_uri = url.query.get("uri") == "true"
+    return Path(url2pathname(urlsplit(url.database).path) if is_uri else url.database)
 
 
 def _bring_home(stray: Path, file: Path) -> None:

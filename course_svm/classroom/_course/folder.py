@@ -3,11 +3,13 @@
 import errno
 import glob
 import re
+import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock
 from jupyter_core.paths import jupyter_config_path
@@ -15,13 +17,16 @@ from nbgrader.api import Gradebook, InvalidEntry
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import make_url
 from sqlalchemy.exc import DatabaseError
+from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course import database
+from course_svm.classroom._course.backups import Backups
 
 CONFIG_FILE = "nbgrader_config.py"
 GRADEBOOK_PATIENCE = 30  # seconds to wait for another program to let go of the gradebook
+BACKUP_SECONDS = 600  # between the copies that a long command takes, such as `mark`
 
 
 class Course:
@@ -29,7 +34,10 @@ class Course:
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.directory = CourseDirectory(config=config)
+        try:
+            self.directory = CourseDirectory(config=config)
+        except TraitError as error:
+            raise CourseError(f"{CONFIG_FILE} has a bad setting. {error}") from error
         self.root = Path(self.directory.root)
         self._lock = FileLock(self.root / ".course-svm.lock")
 
@@ -57,6 +65,16 @@ class Course:
             config.CourseDirectory.db_url = database.address(root)
         return cls(config)
 
+    @classmethod
+    def of(cls, plugin: Any) -> "Course":
+        """The course that nbgrader is at work on, for one of our parts inside it."""
+        config = deepcopy(plugin.config)
+        while not getattr(plugin, "coursedir", None):
+            plugin = plugin.parent
+        settings = plugin.coursedir.trait_values(config=True)
+        config.CourseDirectory.update(settings)
+        return cls(config)
+
     def with_directories(self, **settings: str) -> "Course":
         """This course, under the same lock, with other settings for c.CourseDirectory."""
         config = deepcopy(self.config)
@@ -71,12 +89,15 @@ class Course:
         url = make_url(self.directory.db_url)
         if url.get_backend_name() == "sqlite" and "timeout" not in url.query:
             url = url.update_query_dict({"timeout": str(GRADEBOOK_PATIENCE)})
+        backups = self.backups()
         try:
+            if backups and backups.is_lost():
+                raise backups.loss("is gone, or a new one has taken its place")
             database.stamp_if_new(url)
             with Gradebook(url, self.directory.course_id) as gradebook:
                 database.add_indexes(gradebook.engine)
                 yield gradebook
-        except (DatabaseError, InvalidEntry) as error:
+        except (DatabaseError, sqlite3.DatabaseError, InvalidEntry) as error:
             if "database is locked" in str(error):
                 raise CourseError(
                     f"Another program has kept the gradebook locked for {GRADEBOOK_PATIENCE} "
@@ -86,7 +107,18 @@ class Course:
             if "disk is full" in str(error):
                 raise OSError(errno.ENOSPC, "The disk is full", "the gradebook") from error
             cause = getattr(error, "orig", error)
+            if backups and re.search("malformed|not a database", str(cause)):
+                raise backups.loss("is damaged") from error
             raise CourseError(f"The gradebook cannot be used: {cause}.") from error
+        if backups:
+            with suppress(OSError, sqlite3.DatabaseError):  # the end of the command tries again
+                backups.take(unless_within=BACKUP_SECONDS)
+
+    def backups(self) -> Backups | None:
+        """None for a gradebook on a server, which has its own administrator."""
+        file = database.file_of(make_url(self.directory.db_url))
+        autograded = self.root / self.directory.autograded_directory
+        return Backups(file, self.root, autograded, GRADEBOOK_PATIENCE) if file else None
 
     def lock(self) -> BaseFileLock:
         """Hold this, in a `with`, to be the only command that is changing the course."""
@@ -103,6 +135,11 @@ class Course:
             raise CourseError(
                 f"This course has no assignment called {assignment!r}. "
                 f"It has: {', '.join(known) or 'none'}."
+            )
+        if "+" in assignment or assignment != assignment.strip():
+            raise CourseError(
+                f"nbgrader allows no + in the name of an assignment, and no space at its ends. "
+                f"Rename the folder {self.source(assignment)}."
             )
 
     def submitters(self, assignment: str) -> list[str]:
