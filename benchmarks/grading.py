@@ -29,7 +29,7 @@ from typing import NamedTuple
 import psutil
 
 import course_svm
-from course_svm.classroom._assignment.generate import create_course
+from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._course import installed
 
 ADDRESS = re.compile(r" at 0x[0-9a-fA-F]*")  # of an object, which differs from run to run

@@ -26,8 +26,7 @@ def configure(config: "Config") -> None:
     config.GenerateAssignment.preprocessors = list(RELEASE_STEPS)
     config.Autograde.exporter_class = f"{__name__}._nbgrader.autograde.GradingExporter"
     config.Autograde.pre_convert_hook = f"{__name__}._nbgrader.autograde.expect_released_names"
-    config.ExchangeFactory.release_assignment = f"{__name__}._nbgrader.release.RehearseFirst"
-    config.ExchangeFactory.collect = f"{__name__}._nbgrader.collect.KeepEarlier"
+    _join_plugins(config, folder)
     config.HTMLExporter.preprocessors = [
         f"{__name__}._nbgrader.model_answers.ShowModelAnswers",
         f"{__name__}._nbgrader.defuse.Defuse",
@@ -38,3 +37,19 @@ def configure(config: "Config") -> None:
         f"{__name__}._nbgrader.withhold.Withhold",
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
     ]
+
+
+def _join_plugins(config: "Config", folder: Path) -> None:
+    """An exchange or an exporter that the machine or the lines above have chosen stays in use."""
+    from course_svm.classroom._course.installed import machine_config
+
+    before = machine_config(below=folder)
+    before.merge(config)
+    ours = {"release_assignment": "release.RehearseFirst", "collect": "collect.KeepEarlier"}
+    for step, name in ours.items():
+        name = f"{__name__}._nbgrader.{name}"
+        if before.ExchangeFactory.get(step, name) != name:
+            config.SiteExchange[step] = before.ExchangeFactory[step]
+        config.ExchangeFactory[step] = name
+    if "plugin_class" not in before.ExportApp:
+        config.ExportApp.plugin_class = f"{__name__}._nbgrader.export.CertainGrades"

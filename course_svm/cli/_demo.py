@@ -9,7 +9,7 @@ import typer
 from rich.progress import Progress
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.generate import create_course
+from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._lms.collect import collect
 from course_svm.classroom._lms.export import export_into

@@ -1,4 +1,4 @@
-"""`course-svm init`, `grade` and `status`."""
+"""`course-svm grade`, `review` and `status`."""
 
 import json
 import sys
@@ -30,21 +30,6 @@ _COLOURS = {
     "needs attention": "red",
     **dict.fromkeys(["awaiting marks", "not yet graded"], "yellow"),
 }
-
-
-@app.command(rich_help_panel="For instructors")
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Make an nbgrader course in DIR, with the lectures, the assignments and a gradebook."""
-    from course_svm.classroom._assignment.generate import create_course
-    from course_svm.publishing.furnish import furnish
-
-    course = create_course(folder)
-    furnish(course.root)
-    typer.echo(f"Made a course in {course.root} with {', '.join(course.assignments())}.")
-    typer.echo(
-        "Your lectures are in lectures/. Its .gitignore keeps masters and grades out of git."
-    )
-    typer.echo("Run the other commands in that folder. Its settings are in nbgrader_config.py.")
 
 
 @app.command(rich_help_panel="For instructors")

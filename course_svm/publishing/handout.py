@@ -6,14 +6,17 @@ from pathlib import Path
 
 import nbformat
 from nbconvert.preprocessors import ClearOutputPreprocessor
+from traitlets.config import Config
 
-from course_svm.classroom._course.files import Files, read_folder, remove_folder, write_whole
+from course_svm.classroom._assignment.cells import read_notebook
+from course_svm.classroom._assignment.gate import released_files
+from course_svm.classroom._assignment.generate import remembered
+from course_svm.classroom._course.files import Files, inside, remove_folder, write_whole, zipped
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._lms.exchange import exchange_folder
 from course_svm.publishing import wheel
-from course_svm.publishing.lectures import lectures_folder, notebooks_in, read_lecture
+from course_svm.publishing.lectures import lecture_files, lectures_folder
 from course_svm.publishing.pages import TEMPLATES, render
-from course_svm.publishing.wheel import inside, zipped
 
 
 @dataclass
@@ -27,13 +30,12 @@ class Handout:
 def write_handout(course: Course, target: Path) -> Handout:
     """Write the zip. The notebooks are inside the wheel, so no later unzipping can touch work."""
     folder, exchange = lectures_folder(course.root), exchange_folder(course)
-    lectures = _clean_lectures(folder)
+    lectures = _clean_lectures(folder, course.config)
     notebooks = inside("lectures", lectures)
     with course.lock():
         released = [one for one in course.assignments() if _is_released(course, one, exchange)]
         for name in released:
-            release = read_folder(course.release(name), [".*", *course.directory.ignore])
-            notebooks |= inside(f"assignments/release/{name}", release)
+            notebooks |= inside(f"assignments/release/{name}", released_files(course, name))
     wheel_name, package = wheel.pack(notebooks)
     page = render("start_here.html", assignments=released, date=date.today())
     files = {
@@ -53,16 +55,17 @@ def _is_released(course: Course, assignment: str, exchange: Path | None) -> bool
     traces = [course.root / "upload" / f"{assignment}{suffix}" for suffix in (".ipynb", ".zip")]
     if exchange:
         traces.append(exchange / "outbound" / assignment)  # Formgrader's button leaves only this
-    return any(trace.exists() for trace in traces) or bool(course.submitters(assignment))
+    is_known = "released" in remembered(course, assignment) or course.submitters(assignment)
+    return bool(is_known) or any(trace.exists() for trace in traces)
 
 
-def _clean_lectures(folder: Path) -> Files:
+def _clean_lectures(folder: Path, config: Config) -> Files:
     """The folder's files, less what the instructor's own runs left in the notebooks."""
-    files = read_folder(folder, [".*", "__pycache__"])
-    for path in notebooks_in(folder):
-        notebook, _ = ClearOutputPreprocessor().preprocess(read_lecture(path), {})
+    files = lecture_files(folder, config)
+    for name in (name for name in files if name.endswith(".ipynb")):
+        notebook, _ = ClearOutputPreprocessor().preprocess(read_notebook(folder / name), {})
         notebook.metadata.pop("widgets", None)
-        files[path.name] = nbformat.writes(notebook).encode()
+        files[name] = nbformat.writes(notebook).encode()
     return files
 
 

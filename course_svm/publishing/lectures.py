@@ -11,14 +11,17 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
+from traitlets.config import Config
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import read_notebook
+from course_svm.classroom._assignment.gate import BACKUPS, Gate, refuse
+from course_svm.classroom._course.files import Files, read_folder
 from course_svm.classroom._course.installed import notebooks
 from course_svm.publishing.pages import render
 
 CELL_SECONDS = 600
+_ADVICE = "Move it out of the lectures."
 _FRAMES = "application/vnd.course-svm.frames+json"  # what a widget gives under COURSE_SVM_RECORD
 _KERNEL_OPTIONS = [
     "--log-level=ERROR",
@@ -65,13 +68,17 @@ def find_lecture(name: str, folder: Path) -> Path:
     return found[0]
 
 
+def lecture_files(folder: Path, config: Config | None = None) -> Files:
+    """All that is in the lectures' folder, on its way out."""
+    files = read_folder(folder, [".*", "__pycache__", *BACKUPS])
+    refuse(Gate(config or Config()).stops(files), folder, _ADVICE)
+    return files
+
+
 def read_lecture(path: Path) -> NotebookNode:
     """A lecture that is about to be published, and so must not be a master."""
-    notebook = read_notebook(path)
-    for cell in notebook.cells:
-        if is_solution(cell) or re.search("BEGIN (SOLUTION|HIDDEN TESTS)", cell.source):
-            raise CourseError(f"{path} holds homework or its answers. Move it out of the lectures.")
-    return notebook
+    refuse(Gate(Config()).stops({path.name: path.read_bytes()}), path.parent, _ADVICE)
+    return read_notebook(path)
 
 
 def run(path: Path) -> NotebookNode:

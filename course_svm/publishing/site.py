@@ -19,8 +19,16 @@ from docutils.nodes import make_id
 from nbformat import NotebookNode
 
 from course_svm._errors import CourseError
+from course_svm.classroom._course.files import write_folder
 from course_svm.classroom._course.installed import MANUALS, notebooks
-from course_svm.publishing.lectures import Code, code_display, notebooks_in, play_recordings, run
+from course_svm.publishing.lectures import (
+    Code,
+    code_display,
+    lecture_files,
+    notebooks_in,
+    play_recordings,
+    run,
+)
 from course_svm.publishing.pages import TEMPLATES, mathjax, render
 
 MAX_KERNELS = 4
@@ -55,7 +63,8 @@ def build_site(lectures: Path, target: Path, announce: Callable[[Path], None]) -
 
 
 def _write_sources(lectures: Path, source: Path, announce: Callable[[Path], None]) -> None:
-    shutil.copytree(lectures, source, ignore=shutil.ignore_patterns(".*", "*.ipynb", "*.md"))
+    files = lecture_files(lectures)
+    write_folder(source, {one: files[one] for one in files if not one.endswith((".ipynb", ".md"))})
     shutil.copyfile(TEMPLATES / "sphinx_conf.py", source / "conf.py")
     static = source / "_static"
     (static / "frames").mkdir(parents=True)

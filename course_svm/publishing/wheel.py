@@ -7,12 +7,11 @@ import base64
 import csv
 import hashlib
 import io
-import zipfile
 from datetime import UTC, datetime
 from importlib.metadata import distribution
 from pathlib import Path
 
-from course_svm.classroom._course.files import Files, read_folder
+from course_svm.classroom._course.files import Files, inside, read_folder, zipped
 from course_svm.classroom._course.installed import MANUALS, notebooks
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -44,19 +43,6 @@ def pack(course_files: Files) -> tuple[str, bytes]:
     }
     record = f"{name}.dist-info/RECORD"
     return f"{name}-py3-none-any.whl", zipped(files | {record: _record(files, record)})
-
-
-def inside(folder: str, files: Files) -> Files:
-    return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def zipped(files: Files) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-            archive.getinfo(name).external_attr = 0o100644 << 16  # every account may read it
-    return buffer.getvalue()
 
 
 def _record(files: Files, own_name: str) -> bytes:

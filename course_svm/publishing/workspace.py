@@ -10,9 +10,8 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.version import version_of
 from course_svm.classroom._course import installed
-from course_svm.classroom._course.files import read_folder, write_whole
+from course_svm.classroom._course.files import inside, read_folder, write_whole
 from course_svm.classroom._course.folder import CONFIG_FILE
-from course_svm.publishing.wheel import inside
 
 _LEDGER = ".course-svm-given.json"  # tells a file that the student changed from one that we did
 _HIDDEN = [".*", "__pycache__"]

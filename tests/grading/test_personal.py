@@ -5,6 +5,7 @@ import shutil
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from nbgrader.apps import NbGraderAPI
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
@@ -15,6 +16,7 @@ from course_svm.classroom._assignment.generate import generate
 from course_svm.classroom._assignment.personal import deal_in, ids_typed, kept_deal, shown
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.notes import Kind
+from course_svm.classroom._gradebook.restore import restore
 from course_svm.classroom._lms.release import release
 from course_svm.classroom._nbgrader.model_answers import ShowModelAnswers
 from course_svm.classroom._pages.feedback import feedback
@@ -37,7 +39,7 @@ def master(problem=PROBLEM, solution=SOLUTION, title="# Roots"):
 
 
 def roots_of(course, student_id):
-    deal = kept_deal(course.root, "ps1")
+    deal = kept_deal(course, "ps1")
     data = instance_for(student_id, deal.draw, deal.table)
     return next(
         [low, data["total"] - low]
@@ -85,7 +87,7 @@ def graded(personal_course, tmp_path_factory):
     find(notebooks["edited"], "data").outputs = [seen]
     notebooks["twice"].cells.append(new_code_cell("student_id = 'thrice'"))
     problem = find(notebooks["old"], "data")
-    problem.source = problem.source.replace(kept_deal(course.root, "ps1").draw, "lastterm")
+    problem.source = problem.source.replace(kept_deal(course, "ps1").draw, "lastterm")
     for one in notebooks["bare"].cells:
         one.metadata = {}
     for student, notebook in notebooks.items():
@@ -97,7 +99,7 @@ def test_the_release_asks_for_an_id_and_holds_only_data(personal_course):
     notebook = released(personal_course)
     assert notebook.cells[0].source.endswith('student_id = ""')
     assert "def instances" not in find(notebook, "data").source
-    assert deal_in(notebook.cells).draw == kept_deal(personal_course.root, "ps1").draw
+    assert deal_in(notebook.cells).draw == kept_deal(personal_course, "ps1").draw
     assert [path.name for path in (personal_course.root / "upload").iterdir()] == ["ps1.ipynb"]
 
 
@@ -148,16 +150,39 @@ def test_marker_and_student_see_that_student_s_numbers(graded):
 def test_a_corrected_release_keeps_everyone_s_problem(course):
     before = deal_in(released(course).cells)
     write_master(course.root, "ps1", master(PROBLEM.replace("Find", "Give"), title="# Mended"))
-    (course.root / "gradebook.db").unlink()
+    restore(course, empty=True)
     generate(course, "ps1")  # as `grade` does, which has no flag
     assert "Mended" in released(course).cells[1].source
     assert deal_in(released(course).cells) == before
 
 
-def test_another_term_has_another_draw(course, personal_course):
-    shutil.rmtree(course.root / "personal")
-    generate(course, "ps1", personal=True)
-    assert kept_deal(course.root, "ps1").draw != kept_deal(personal_course.root, "ps1").draw
+@pytest.mark.parametrize("lost", [["personal"], ["personal", "release"], ["personal", "gradebook"]])
+@pytest.mark.parametrize("road", ["--personal", "no flag", "Generate"])
+def test_a_lost_draw_is_restored(course, lost, road):
+    before = deal_in(released(course).cells)
+    if road == "Generate" and "gradebook" in lost:  # nbgrader deletes the release first
+        lost = ["gradebook"]
+    for part in lost:
+        restore(course, empty=True) if part == "gradebook" else shutil.rmtree(course.root / part)
+    if road == "Generate":
+        formgrader = NbGraderAPI(course.directory, config=course.config)
+        assert formgrader.generate_assignment("ps1")["success"]
+    else:
+        generate(course, "ps1", personal=road == "--personal")
+    assert deal_in(released(course).cells) == before
+    assert before.draw in (course.root / "personal/ps1.json").read_text("utf-8")
+
+
+def test_problems_are_drawn_anew_only_when_asked_and_before_work_comes(course):
+    first = kept_deal(course, "ps1")
+    generate(course, "ps1", personal=True, redraw=True)
+    assert deal_in(released(course).cells).draw == kept_deal(course, "ps1").draw != first.draw
+    generate(course, "ps1", redraw=True)
+    generate(course, "ps1")
+    assert deal_in(released(course).cells) is None is kept_deal(course, "ps1")
+    submit(course, "ada", released(course))
+    with pytest.raises(CourseError, match="has been handed in"):
+        generate(course, "ps1", personal=True, redraw=True)
 
 
 @pytest.mark.parametrize("change", [("range(1, 51)", "range(2, 51)"), ("product=6", "p=6")])
@@ -183,7 +208,7 @@ def test_a_master_that_cannot_be_personal_is_told_why(tmp_path, cells, why):
     course = toy_course(tmp_path, cells=cells)
     with pytest.raises(CourseError, match=why):
         generate(course, "ps1", personal=True)
-    assert kept_deal(course.root, "ps1") is None
+    assert kept_deal(course, "ps1") is None
 
 
 def test_a_model_answer_that_fits_only_the_classic_problem_is_not_released(tmp_path):
@@ -191,7 +216,7 @@ def test_a_model_answer_that_fits_only_the_classic_problem_is_not_released(tmp_p
     course = toy_course(tmp_path, cells=master(solution=fixed))
     with pytest.raises(CourseError, match="wrong sum"):
         release(course, "ps1", personal=True)
-    assert kept_deal(course.root, "ps1") is None
+    assert kept_deal(course, "ps1") is None
     assert deal_in(released(course).cells) is None
 
 

@@ -3,7 +3,6 @@
 import sqlite3
 from contextlib import closing
 
-import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 from nbgrader.utils import rmtree
@@ -115,7 +114,7 @@ def test_what_was_deleted_is_graded_again(course):
 
 def test_a_master_that_cannot_be_generated_keeps_the_release(course):
     before = toy.released(course)
-    edit_master(course, "mean", "### BEGIN SOLUTION\nmean = 1")
+    edit_master(course, "mean", "### BEGIN SOLUTION\n" + toy.RIGHT["mean"])
     with pytest.raises(CourseError, match="cannot generate ps1: no end solution"):
         run(course, force=True)
     assert toy.released(course) == before
@@ -145,16 +144,12 @@ def test_a_locked_gradebook_is_waited_for_and_then_explained(course, monkeypatch
     ("setup", "error"),
     [("import not_installed", "ModuleNotFoundError"), ("open('lost.csv')", "FileNotFoundError")],
 )
-def test_zeros_that_are_not_the_students_fault_are_flagged(course, setup, error):
+def test_a_set_up_that_cannot_run_here_gives_nobody_a_zero(course, setup, error):
     edit_master(course, "setup", setup)
     submit(course, "ada", answered(course))
-    with_a_cell_on_top = answered(course)
-    with_a_cell_on_top.cells.insert(0, nbformat.v4.new_code_cell("name = 'Bo'"))
-    submit(course, "bo", with_a_cell_on_top)
-    for status in run(course, force=True)[1].values():
-        assert status.state == State.NEEDS_ATTENTION
-        assert f"the cell setup failed with {error}" in status.reason
-    assert run(course)[0] == 2  # it may have been installed since
+    with pytest.raises(CourseError, match=f"(?s)nothing was graded.*{error}"):
+        run(course, force=True)
+    assert [status.state for status in statuses(course, "ps1")] == [State.NOT_GRADED]
 
 
 @pytest.mark.parametrize("use", ["import tools", "open('tools.py')"])
@@ -201,10 +196,9 @@ def test_a_misspelt_setting_is_refused(course):
 def test_a_slip_in_a_corrected_test_costs_nobody_points(course):
     submit(course, "ada", answered(course))
     edit_master(course, "test_mean", "assert mean(DATA) == 4")
-    for _ in range(2):
+    for force in (False, False, True):
         with pytest.raises(CourseError, match=r"(?s)nothing was graded.*test_mean fails"):
-            run(course)
-    assert run(course, force=True)[1]["ada"].score_so_far == 3
+            run(course, force=force)
 
 
 def test_a_blank_written_answer_awaits_a_mark_if_it_may_be_elsewhere(course):

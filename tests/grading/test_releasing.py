@@ -9,7 +9,8 @@ from nbformat.v4 import new_markdown_cell
 
 from course_svm._errors import CourseError
 from course_svm.checks._packed.seal import reseal, unpack
-from course_svm.classroom._assignment.generate import create_course, generate
+from course_svm.classroom._assignment.generate import generate
+from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._assignment.version import version_of
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.folder import Course

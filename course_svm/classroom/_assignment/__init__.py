@@ -1,8 +1,11 @@
 """An assignment: its cells, its questions, and what each student is given."""
 
+LAST_STEP = f"{__name__}.screening.Screen"  # the gate, which no release goes without
+
 # nbgrader's steps from a master to its release, with ours among them. They are given by name, so
 # that reading a course's configuration imports none of them.
 RELEASE_STEPS = [
+    f"{__name__}.screening.RefuseCopies",
     "nbgrader.preprocessors.IncludeHeaderFooter",
     "nbgrader.preprocessors.InstantiateTests",
     f"{__name__}.points.StatePoints",
@@ -19,4 +22,5 @@ RELEASE_STEPS = [
     f"{__name__}.student_version.Release",
     "nbgrader.preprocessors.ComputeChecksums",
     "nbgrader.preprocessors.CheckCellMetadata",
+    LAST_STEP,
 ]

@@ -2,36 +2,34 @@
 
 import logging
 import os
-import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import chdir, suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from nbformat import NotebookNode
+from nbgrader.api import MissingEntry
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearOutput, IncludeHeaderFooter
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment import RELEASE_STEPS
+from course_svm.classroom._assignment import LAST_STEP, RELEASE_STEPS
 from course_svm.classroom._assignment.cells import grade_id, parse_notebook, read_notebook
-from course_svm.classroom._assignment.personal import dealing
+from course_svm.classroom._assignment.personal import Deal, dealing
 from course_svm.classroom._assignment.version import keep_version
 from course_svm.classroom._assignment.weights import Change, changes, is_free, refusal
-from course_svm.classroom._course import installed, store
+from course_svm.classroom._course import store
 from course_svm.classroom._course.files import (
     checksums,
     read_folder,
     remove_folder,
     replace_folder,
 )
-from course_svm.classroom._course.folder import CONFIG_FILE, Course
+from course_svm.classroom._course.folder import Course
 
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)  # we report in our own words
-_PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp"}
 _STAGING = ".course-svm-release"
 
 
@@ -80,6 +78,7 @@ class _Generate(GenerateAssignment):
     """nbgrader's converter, keeping hold of the error that it would only log."""
 
     cause: BaseException | None = None
+    deal: Deal | None = None
 
     def convert_single_notebook(self, notebook_filename: str) -> None:
         try:
@@ -87,6 +86,9 @@ class _Generate(GenerateAssignment):
         except Exception as error:
             self.cause = error if isinstance(error, CourseError) else error.__context__ or error
             raise
+
+    def init_single_notebook_resources(self, notebook_filename: str) -> dict[str, Any]:
+        return super().init_single_notebook_resources(notebook_filename) | {"deal": self.deal}
 
     def init_notebooks(self) -> None:  # nbgrader would read brackets in the path as a pattern
         course = self.coursedir
@@ -100,20 +102,25 @@ def generate(
     assignment: str,
     vet: Callable[[Path], None] = lambda folder: None,
     personal: bool = False,
+    redraw: bool = False,
 ) -> None:
     """Make the release and the gradebook's cells from the master, or keep the old release.
 
     `vet` is shown the new release before it replaces the old one, and may raise CourseError.
-    An assignment that was once made `personal` stays so.
+    An assignment that was once made `personal` stays so, with the same problems, unless `redraw`.
     """
     course.require(assignment)
     directory = CourseDirectory(
         config=course.config, assignment_id=assignment, release_directory=_STAGING
     )
     config = deepcopy(course.config)
-    config.GenerateAssignment.setdefault("preprocessors", RELEASE_STEPS)
+    steps = config.GenerateAssignment.get("preprocessors", RELEASE_STEPS)
+    config.GenerateAssignment.preprocessors = [
+        *(one for one in steps if one != LAST_STEP),
+        LAST_STEP,
+    ]
     converter = _Generate(coursedir=directory, config=config, log=QUIET)
-    with course.lock(), dealing(course, assignment, draw=personal):
+    with course.lock(), dealing(course, assignment, personal, redraw) as converter.deal:
         if pending_changes(course, assignment):
             raise refusal(assignment)
         fingerprint = master_fingerprint(course, assignment)
@@ -123,8 +130,6 @@ def generate(
         remove_folder(staged)
         try:
             converter.start()
-            for picture in _pictures(course.source(assignment)) - _pictures(staged):
-                (staged / picture).unlink(missing_ok=True)  # only a model answer shows it
             vet(staged)
             replace_folder(course.release(assignment), staged)
         except NbGraderException as error:
@@ -138,7 +143,15 @@ def generate(
             for name, master in read_masters(course, assignment).items()
             for cell in filter(is_free, master.cells)
         ]
-        remember(course, assignment, fingerprint=fingerprint, free=free)
+        cells = _stored_cells(course, assignment)
+        remember(course, assignment, fingerprint=fingerprint, cells=cells, free=free)
+
+
+def note_release(course: Course, assignment: str) -> None:
+    """Remember what students have just been given."""
+    _keep_versions(course, assignment)
+    names = sorted(path.stem for path in course.release(assignment).glob("[!.]*.ipynb"))
+    remember(course, assignment, released=names)
 
 
 def _keep_versions(course: Course, assignment: str) -> None:
@@ -146,16 +159,6 @@ def _keep_versions(course: Course, assignment: str) -> None:
         for path in course.release(assignment).glob("[!.]*.ipynb"):
             with suppress(CourseError):  # a damaged release is only replaced
                 keep_version(gradebook, assignment, path.stem, read_notebook(path))
-
-
-def _pictures(folder: Path) -> set[Path]:
-    """The pictures in a folder that its notebooks name."""
-    notebooks = map(read_notebook, folder.glob("[!.]*.ipynb"))
-    text = unquote("\n".join(cell.source for notebook in notebooks for cell in notebook.cells))
-    files = [
-        path.relative_to(folder) for path in folder.rglob("*") if path.suffix.lower() in _PICTURES
-    ]
-    return {path for path in files if path.name in text}
 
 
 def remembered(course: Course, assignment: str) -> dict[str, Any]:
@@ -170,34 +173,22 @@ def remember(course: Course, assignment: str, **facts: Any) -> None:
         store.commit(gradebook, assignment, store.MASTER, facts)
 
 
+def is_generated(course: Course, assignment: str) -> bool:
+    """Whether the gradebook's tests are the master's. nbgrader may have replaced them since."""
+    known, cells = remembered(course, assignment), _stored_cells(course, assignment)
+    is_same_master = known.get("fingerprint") == master_fingerprint(course, assignment)
+    return is_same_master and bool(cells) and known.get("cells", cells) == cells
+
+
+def _stored_cells(course: Course, assignment: str) -> str:
+    with course.gradebook() as gradebook, suppress(MissingEntry):
+        notebooks = gradebook.find_assignment(assignment).notebooks
+        sums = {one.name: {c.name: c.checksum for c in one.source_cells} for one in notebooks}
+        return store.digest(sums)
+    return ""
+
+
 def was_edited(course: Course, assignment: str) -> bool:
     """Whether the master has changed since a release was generated from it."""
     made_from = remembered(course, assignment).get("fingerprint")
     return made_from is not None and made_from != master_fingerprint(course, assignment)
-
-
-def create_course(folder: Path | str, assignments: Sequence[str] | None = None) -> Course:
-    """Make a course from the installed masters: all of them, or the `assignments` named."""
-    folder, masters = Path(folder), installed.masters()
-    made = [folder / name for name in (CONFIG_FILE, "source", "release", "gradebook.db")]
-    if taken := [path.name for path in made if path.exists()]:
-        raise CourseError(
-            f"{folder} already holds a course ({', '.join(taken)}), and nothing was changed. "
-            "Name a new folder."
-        )
-    try:
-        litter = shutil.ignore_patterns(".*", "__pycache__")
-        (folder / "source").mkdir(parents=True)
-        for master in sorted((masters / "source").glob("[!.]*/")):
-            if assignments is None or master.name in assignments:
-                shutil.copytree(master, folder / "source" / master.name, ignore=litter)
-        shutil.copyfile(masters / CONFIG_FILE, folder / CONFIG_FILE)
-        course = Course.open(folder)
-        course.config.Release.recorded_in = str(installed.notebooks() / "assignments" / "release")
-        for assignment in course.assignments():
-            generate(course, assignment)
-    except BaseException:  # half a course would make the next `init` refuse
-        for path in filter(Path.exists, made):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
-        raise
-    return Course.open(folder)

@@ -7,7 +7,9 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from course_svm.classroom._assignment.cells import Cells, grade_id, parse_notebook, read_notebook
-from course_svm.classroom._assignment.generate import generate, master_fingerprint, remembered
+from course_svm.classroom._assignment.gate import graded_with
+from course_svm.classroom._assignment.generate import generate, is_generated
+from course_svm.classroom._assignment.notebooks import refuse_unreleased
 from course_svm.classroom._assignment.version import kept_versions, origin
 from course_svm.classroom._course.files import Files, read_folder
 from course_svm.classroom._course.folder import Course
@@ -45,9 +47,7 @@ class Assignment:
             for path in course.release(other).glob("*.ipynb")
         }
         templates = load_templates(course, name)
-        return cls(
-            templates, support_files(course.source(name), course.directory.ignore), others, name
-        )
+        return cls(templates, graded_with(course, name), others, name)
 
     def given(self, template: Template, submitted: NotebookNode) -> Template:
         """The version of this notebook that the author of `submitted` was given."""
@@ -64,13 +64,10 @@ class Assignment:
 def load_templates(course: Course, assignment: str) -> list[Template]:
     """The assignment's notebooks, generated afresh if the master has been edited."""
     course.require(assignment)
-    with course.gradebook() as gradebook:
-        known = [one.name for one in gradebook.assignments]
+    refuse_unreleased(course, assignment)
     masters = sorted(course.source(assignment).glob("[!.]*.ipynb"))
     released = [course.release(assignment) / master.name for master in masters]
-    made_from = remembered(course, assignment).get("fingerprint")
-    is_current = made_from == master_fingerprint(course, assignment)
-    if not (is_current and assignment in known and all(map(Path.exists, released))):
+    if not (is_generated(course, assignment) and all(map(Path.exists, released))):
         generate(course, assignment)
     templates = []
     with course.gradebook() as gradebook:

@@ -12,14 +12,15 @@ from typing import Any, Protocol
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
+from nbgrader.api import MissingEntry
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from course_svm._errors import CourseError
 from course_svm.checks._packed.problem_table import pack, rows, tidy_id
 from course_svm.classroom._assignment.cells import Cells, is_problem, read_notebook
+from course_svm.classroom._course import store
 from course_svm.classroom._course.files import write_whole
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom._course.store import digest
 
 ID = "student_id"  # the variable, and the grade id of its cell
 MOST_INSTANCES = 20_000
@@ -59,27 +60,56 @@ def deal_path(assignment: str) -> Path:
     return Path("personal", f"{assignment}.json")
 
 
-def kept_deal(root: Path, assignment: str) -> Deal | None:
-    path = root / deal_path(assignment)
+def kept_deal(course: Course, assignment: str) -> Deal | None:
+    """The deal that students have. If its file is lost, their version of the notebook knows it."""
+    path = course.root / deal_path(assignment)
+    if not path.exists():
+        return _released_deal(course, assignment)
     try:
-        return Deal(**json.loads(path.read_bytes())) if path.exists() else None
+        return Deal(**json.loads(path.read_bytes()))
     except (ValueError, TypeError):
-        raise CourseError(f"{path} is damaged. Restore it: it fixes everyone's problem.") from None
+        raise CourseError(f"{path} is damaged. Delete it, and it is restored.") from None
+
+
+def _released_deal(course: Course, assignment: str) -> Deal | None:
+    for path in course.release(assignment).glob("[!.]*.ipynb"):
+        with suppress(CourseError):  # a damaged release is only replaced
+            if deal := deal_in(read_notebook(path).cells):
+                return deal
+    with course.gradebook() as gradebook, suppress(MissingEntry):
+        # After a generation that failed, the gradebook may hold a deal that nobody was given.
+        if store.of_master(gradebook, assignment).get("fingerprint") != "":
+            notebooks = gradebook.find_assignment(assignment).notebooks
+            stored = [cell for notebook in notebooks for cell in notebook.source_cells]
+            return deal_in([NotebookNode(source=cell.source or "") for cell in stored])
+    return None
 
 
 @contextmanager
-def dealing(course: Course, assignment: str, draw: bool) -> Iterator[None]:
-    """Generate a release inside this. A first deal is kept only if that succeeds."""
-    kept, path = kept_deal(course.root, assignment), course.root / deal_path(assignment)
+def dealing(
+    course: Course, assignment: str, draw: bool = False, redraw: bool = False
+) -> Iterator[Deal | None]:
+    """Generate a release inside this. A new deal is kept only if that succeeds."""
+    if redraw and course.submitters(assignment):
+        raise CourseError(
+            f"Work on {assignment} has been handed in, so its problems must stay. For another "
+            "term, make a new course with `course-svm init`."
+        )
+    path, deal = course.root / deal_path(assignment), None
+    kept = None if redraw else kept_deal(course, assignment)
     if kept or draw:
         deal = _deal(course.source(assignment), assignment, kept)
+    if kept:
+        _keep(path, deal)
+    yield deal
+    _keep(path, deal)
+
+
+def _keep(path: Path, deal: Deal | None) -> None:
+    if deal:
         write_whole(path, json.dumps(asdict(deal)).encode())
-    try:
-        yield
-    except BaseException:
-        if not kept:
-            path.unlink(missing_ok=True)
-        raise
+    else:
+        path.unlink(missing_ok=True)
 
 
 def _deal(folder: Path, assignment: str, kept: Deal | None) -> Deal:
@@ -91,14 +121,14 @@ def _deal(folder: Path, assignment: str, kept: Deal | None) -> Deal:
             f"has {len(cells)}. The manual's page personal.md shows how to write it."
         )
     posed = _pose(cells[0].source, folder)
-    recipe = digest(_code_of("instances", cells[0].source))
+    recipe = store.digest(_code_of("instances", cells[0].source))
     table = kept.table if kept and kept.recipe == recipe else _make_table(posed, folder)
     unknown = {name for row in rows(table) for name in json.loads(row)} - set(posed.data)
     if kept and (table != kept.table or unknown):
         raise CourseError(
             f"The personal problems of {assignment} were changed after its release, so students "
             "would be graded on problems that they never saw. Undo that change. If nobody has "
-            f"the notebook yet, delete {deal_path(assignment)} and release with --personal again."
+            "the notebook yet, release it with --personal --redraw."
         )
     if unknown:
         raise CourseError(f"An instance has `{min(unknown)}`, but @checks.problem does not.")
@@ -131,8 +161,12 @@ class Personalise(NbGraderPreprocessor):
     """A step of generation. It follows ClearSolutions, which would empty the cell for the id."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        # nbgrader works in the course's folder.
-        if deal := kept_deal(Path.cwd(), resources["nbgrader"]["assignment"]):
+        if "deal" in resources:
+            deal = resources["deal"]
+        else:  # nbgrader's own command, or Formgrader's button
+            with dealing(Course.of(self), resources["nbgrader"]["assignment"]) as deal:
+                pass
+        if deal:
             _personalise(nb, deal)
         return nb, resources
 

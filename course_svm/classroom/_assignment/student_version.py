@@ -20,6 +20,7 @@ from course_svm.classroom._assignment.recording import record
 from course_svm.classroom._assignment.regions import Kind, Region, SplitCell, calls_in, parse
 from course_svm.classroom._assignment.version import stamp, version_from, version_of
 
+IF_IT_IS_MEANT_TO = "If it is meant to fail, give the cell the tag raises-exception."
 _JUDGING = re.compile(
     "require|equal|function|formula|derivation|choice|proof|follow_through"  # ours
     "|(assert|check|test|ok_|eq_).*"
@@ -136,8 +137,9 @@ def _require_syntax(nb: NotebookNode) -> None:
             try:
                 compile(parse(cell.source), "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
             except SyntaxError as error:
+                advice = "" if is_test(cell) else f" {IF_IT_IS_MEANT_TO}"
                 raise CourseError(
-                    f"For students, {label(cell)} would not run ({error.msg})."
+                    f"For students, {label(cell)} would not run ({error.msg}).{advice}"
                 ) from error
 
 

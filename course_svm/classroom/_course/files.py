@@ -2,8 +2,10 @@
 
 import fnmatch
 import hashlib
+import io
 import os
 import shutil
+import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -45,6 +47,19 @@ def _walk(folder: Path, ignore: list[str]) -> Iterator[Path]:
 
 def checksums(files: Files) -> dict[str, str]:
     return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+
+
+def inside(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def zipped(files: Files) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+            archive.getinfo(name).external_attr = 0o100644 << 16  # every account may read it
+    return buffer.getvalue()
 
 
 def write_folder(folder: Path, files: Files) -> None:

@@ -31,20 +31,23 @@ def releases() -> Path:
 
 def has_exchange() -> bool:
     """Whether this machine's Jupyter configuration names an exchange, or the default is in use."""
-    return "root" in _machine_config().Exchange or any(Path(_DEFAULT_EXCHANGE).glob("*/outbound"))
+    return "root" in machine_config().Exchange or any(Path(_DEFAULT_EXCHANGE).glob("*/outbound"))
 
 
 def _in_exchange(name: str) -> Path | None:
     """Anyone can make a course in the exchange, so only the one that is configured is trusted."""
-    config = _machine_config()
+    config = machine_config()
     course_id = config.CourseDirectory.get("course_id", "")
     folder = Path(config.Exchange.get("root", _DEFAULT_EXCHANGE), course_id, name)
     return folder if course_id and folder.is_dir() else None
 
 
-def _machine_config() -> Config:
+def machine_config(below: Path | None = None) -> Config:
+    """What Jupyter's own folders say, or only those that are read before the folder `below`."""
     config = Config()
     for folder in reversed(jupyter_config_path()):
+        if Path(folder).resolve() == below:
+            break
         if (file := Path(folder, "nbgrader_config.py")).is_file():
             config.merge(PyFileConfigLoader(str(file)).load_config())
     return config

@@ -1,46 +1,107 @@
-"""nbgrader's exchange: the shared folder behind JupyterLab's Assignment List."""
+"""nbgrader's exchange, behind JupyterLab's Assignment List: a shared folder, or a site's plugin."""
 
 import logging
+import os
+import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from copy import deepcopy
+from logging.handlers import BufferingHandler
 from pathlib import Path
+from typing import Any
 
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.exchange.default import Exchange
 from nbgrader.utils import notebook_hash
+from traitlets.config import Config
 
 from course_svm._errors import CourseError
-from course_svm.classroom._course.files import write_whole
+from course_svm.classroom._course.files import checksums, read_folder, remove_folder, write_whole
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import SECRET
+from course_svm.classroom._course.store import digest
+
+
+def site_class(config: Config, step: str) -> type:
+    """The class that would do this step of the exchange if `configure` had not been called."""
+    chosen = getattr(ExchangeFactory(config=config), step)
+    if issubclass(chosen, InFront):
+        return getattr(ExchangeFactory(config=Config(ExchangeFactory=config.SiteExchange)), step)
+    return chosen
+
+
+class InFront:
+    """A class of ours that turns itself into a subclass of the site's class for the same step."""
+
+    step: str
+
+    def __new__(cls, **arguments: Any) -> Any:
+        config = arguments.get("config") or arguments["parent"].config
+        behind = site_class(config, cls.step)
+        both = type(behind.__name__, (cls, behind), {})
+        return behind.__new__(both, **arguments)  # type: ignore[call-overload]
+
+
+def has_plugin(course: Course) -> bool:
+    """Whether the exchange is something other than a shared folder, as ngshare is."""
+    return not issubclass(site_class(course.config, "release_assignment"), Exchange)
 
 
 def exchange_folder(course: Course) -> Path | None:
-    """This course's part of the exchange, or None if the course does not use one."""
+    """This course's part of the shared folder, or None if the course does not use one."""
     root = course.root / Exchange(config=course.config).root
-    if sys.platform == "win32" or not ("root" in course.config.Exchange or root.is_dir()):
+    is_set_up = "root" in course.config.Exchange or root.is_dir()
+    if sys.platform == "win32" or not is_set_up or has_plugin(course):
         return None
     if not course.directory.course_id:
         raise CourseError("The exchange needs c.CourseDirectory.course_id in nbgrader_config.py.")
     return root / course.directory.course_id
 
 
-def hand_out(course: Course, assignment: str, folder: Path) -> None:
+def run_step(course: Course, assignment: str, step: str, student: str = "*") -> None:
+    """Have the site's exchange release an assignment, collect it, or return feedback on it."""
     config = deepcopy(course.config)
-    config.Exchange.root = str(folder.parent)
-    config.ExchangeReleaseAssignment.force = True
-    config.RehearseFirst.is_rehearsed = True
-    coursedir = CourseDirectory(config=config, root=str(course.root), assignment_id=assignment)
-    quiet = logging.Logger(__name__, logging.CRITICAL + 1)  # its errors are also raised
-    release = ExchangeFactory(config=config).ReleaseAssignment(
-        coursedir=coursedir, authenticator=Authenticator(config=config), config=config, log=quiet
-    )
+    if folder := exchange_folder(course):
+        config.Exchange.root = str(folder.parent)
+    config.ExchangeReleaseAssignment.force = config.ExchangeCollect.update = True
+    directory = CourseDirectory(config=config, assignment_id=assignment, student_id=student)
+    log, errors = logging.Logger(__name__, logging.ERROR), BufferingHandler(sys.maxsize)
+    log.addHandler(errors)  # a plugin may log its failure, and raise nothing
     try:
-        release.start()
+        site_class(config, step)(
+            coursedir=directory, authenticator=Authenticator(config=config), config=config, log=log
+        ).start()
     except ExchangeError as error:
-        raise CourseError(f"The exchange did not take {assignment}: {error}") from None
+        log.error("%s", error)
+    if errors.buffer:
+        raise CourseError(f"The exchange failed on {assignment}: {errors.buffer[0].getMessage()}")
+
+
+@contextmanager
+def keeping_earlier(course: Course, assignment: str) -> Iterator[None]:
+    """Whatever submission is replaced or deleted inside this is kept in earlier/."""
+
+    def identity(folder: Path) -> str:
+        return digest(checksums(read_folder(folder, [])))[:12] if folder.is_dir() else ""
+
+    with course.lock():
+        copies = {}
+        for student in course.submitters(assignment):
+            current = course.submitted(assignment, student)
+            copy = course.earlier(assignment, student) / identity(current)
+            if not copy.exists():
+                copies[current] = shutil.copytree(current, copy, symlinks=True)
+        try:
+            yield
+        finally:
+            for current, copy in copies.items():
+                if identity(current) == copy.name:
+                    remove_folder(copy)
+                    with suppress(OSError):
+                        os.removedirs(copy.parent)  # as far as they are empty
 
 
 def hand_back(folder: Path, submission: Path, page: str) -> None:

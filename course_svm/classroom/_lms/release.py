@@ -1,19 +1,21 @@
 """Hand an assignment out."""
 
-import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from course_svm.classroom._assignment.generate import generate
+from course_svm.classroom._assignment.gate import Why, left_out, released_files
+from course_svm.classroom._assignment.generate import generate, note_release
+from course_svm.classroom._assignment.notebooks import refuse_copies
 from course_svm.classroom._assignment.personal import deal_path
+from course_svm.classroom._course.files import Files, inside, write_whole, zipped
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.lateness import Schedule, schedule
 from course_svm.classroom._gradebook.scores import follow_lateness
 from course_svm.classroom._gradebook.students import find_section
-from course_svm.classroom._lms.exchange import exchange_folder, hand_out
+from course_svm.classroom._lms.exchange import exchange_folder, has_plugin, run_step
 from course_svm.classroom.grading._rehearsal import (
     rehearse_master,
     rehearse_release,
@@ -25,9 +27,10 @@ from course_svm.classroom.grading._rehearsal import (
 class Release:
     upload: Path
     schedule: Schedule
-    exchange: Path | None
+    exchange: Path | str | None
     deal: Path | None = None  # the file that fixes each student's problem
     watched: Sequence[str] = ()  # checks that must share the student's kernel
+    left_out: dict[str, Why] = field(default_factory=dict)  # files beside the master
 
 
 def release(
@@ -36,31 +39,37 @@ def release(
     due: datetime | None = None,
     section: str | None = None,
     personal: bool = False,
+    redraw: bool = False,
 ) -> Release:
     """Regenerate the student version, if both it and the master pass on the model answers."""
     course.require(assignment)
-    exchange = exchange_folder(course)
+    exchange = "your site's exchange" if has_plugin(course) else exchange_folder(course)
     if section is not None:
         with course.gradebook() as gradebook:
             section = find_section(gradebook, section)
     with course.lock():
+        refuse_copies(course, assignment)
         rehearse_master(course, assignment)
-        generate(course, assignment, partial(rehearse_release, course, assignment), personal)
+        vet = partial(rehearse_release, course, assignment)
+        generate(course, assignment, vet, personal, redraw)
+        files = released_files(course, assignment)
+        note_release(course, assignment)
         with course.gradebook() as gradebook:
             times = schedule(gradebook, assignment, due, section)
         follow_lateness(course, assignment)
         if exchange:
-            hand_out(course, assignment, exchange)
+            run_step(course, assignment, "release_assignment")
         deal = course.root / deal_path(assignment)
-        upload, watched = _pack(course, assignment), watched_checks(course, assignment)
-        return Release(upload, times, exchange, deal if deal.exists() else None, watched)
+        upload, watched = _pack(course, assignment, files), watched_checks(course, assignment)
+        stopped = left_out(course, assignment)
+        return Release(upload, times, exchange, deal if deal.exists() else None, watched, stopped)
 
 
-def _pack(course: Course, assignment: str) -> Path:
+def _pack(course: Course, assignment: str, files: Files) -> Path:
     """A lone notebook is uploaded as it is; several files go in a zip."""
-    folder, uploads = course.release(assignment), course.root / "upload"
-    uploads.mkdir(exist_ok=True)
-    files = list(folder.iterdir())
-    if [file.name for file in files] == [f"{assignment}.ipynb"]:
-        return Path(shutil.copyfile(files[0], uploads / files[0].name))
-    return Path(shutil.make_archive(str(uploads / assignment), "zip", folder.parent, folder.name))
+    lone, archive = (course.root / "upload" / f"{assignment}{end}" for end in (".ipynb", ".zip"))
+    if list(files) == [lone.name]:
+        archive.unlink(missing_ok=True)
+        return write_whole(lone, files[lone.name])
+    lone.unlink(missing_ok=True)
+    return write_whole(archive, zipped(inside(assignment, files)))

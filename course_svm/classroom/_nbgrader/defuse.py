@@ -25,7 +25,7 @@ _SHOWN = {
 def markdown_to_html(context: Context, source: str) -> str:
     """In place of nbconvert's filter of the same purpose."""
     attachments = context.get("cell", {}).get("attachments")
-    files = context.get("resources", {}).get("handed_in")
+    files = context.get("resources", {}).get("pictures")
     return str(markdown(source, attachments, files, allow_html=True))
 
 
@@ -35,7 +35,7 @@ class Defuse(Preprocessor):
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         nb.metadata.pop("widgets", None)
         if folder := resources.get("metadata", {}).get("path"):
-            resources["handed_in"] = pictures_in(Path(folder))
+            resources["pictures"] = resources.get("pictures", {}) | pictures_in(Path(folder))
         for cell in nb.cells:
             if cell.cell_type == "raw":
                 cell.source = html.escape(cell.source)

@@ -11,6 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade, is_solution
 
 from course_svm.classroom._assignment.personal import shown_in
+from course_svm.classroom._pages.pictures import pictures_in
 
 
 class ShowModelAnswers(Preprocessor):
@@ -29,6 +30,7 @@ class ShowModelAnswers(Preprocessor):
             for cell in nbformat.read(master, as_version=4).cells
             if is_grade(cell) and is_solution(cell)
         }
+        resources["pictures"] = pictures_in(master.parent)  # which no student's folder has
         problem, cells = shown_in(nb.cells, master.parent), []
         for cell in nb.cells:
             cells.append(cell)

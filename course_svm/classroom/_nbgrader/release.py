@@ -1,27 +1,27 @@
-"""Formgrader's Release button, and `nbgrader release_assignment`."""
+"""Formgrader's Release button, and `nbgrader release_assignment`, with any exchange."""
 
-from copy import deepcopy
-from pathlib import Path
-
-from nbgrader.exchange.default import ExchangeReleaseAssignment
-from traitlets import Bool
+from nbgrader.exchange import abc
 
 from course_svm._errors import CourseError
+from course_svm.classroom._assignment.gate import released_files
+from course_svm.classroom._assignment.generate import note_release
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom.grading._rehearsal import rehearse_release
+from course_svm.classroom._lms.exchange import InFront
+from course_svm.classroom.grading._rehearsal import rehearse_master, rehearse_release
 
 
-class RehearseFirst(ExchangeReleaseAssignment):
-    """nbgrader hands out whatever was last generated. Try today's model answers on it first."""
+class RehearseFirst(InFront, abc.ExchangeReleaseAssignment):
+    """nbgrader hands out whatever was last generated. Test it and its master first."""
 
-    is_rehearsed = Bool(False, help="Whether `course-svm release` has done so.").tag(config=True)
+    step = "release_assignment"
 
     def copy_files(self) -> None:
-        if not self.is_rehearsed:
-            config = deepcopy(self.config)
-            config.CourseDirectory.root = self.coursedir.root
-            try:
-                rehearse_release(Course(config), self.coursedir.assignment_id, Path(self.src_path))
-            except CourseError as refusal:
-                self.fail(f"{refusal}\nIf you have edited the master since, generate it again.")
+        course, assignment = Course.of(self), self.coursedir.assignment_id
+        try:
+            rehearse_master(course, assignment)
+            released_files(course, assignment)
+            rehearse_release(course, assignment, course.release(assignment))
+        except CourseError as refusal:
+            self.fail(f"{refusal}\nIf you have edited the master since, generate it again.")
         super().copy_files()
+        note_release(course, assignment)

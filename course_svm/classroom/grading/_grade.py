@@ -24,6 +24,7 @@ from course_svm.classroom._assignment.generate import (
     was_edited,
 )
 from course_svm.classroom._assignment.given import Assignment
+from course_svm.classroom._assignment.notebooks import refuse_unreleased
 from course_svm.classroom._assignment.rubric import read_schemes
 from course_svm.classroom._course.files import remove_folder, replace_folder, write_folder
 from course_svm.classroom._course.folder import Course
@@ -99,7 +100,8 @@ def grade(
         return statuses(course, assignment)
 
     with course.lock():
-        if not force and was_edited(course, assignment):
+        refuse_unreleased(course, assignment)
+        if was_edited(course, assignment):
             _refuse_failing_master(course, assignment)
         changes = pending_changes(course, assignment)
         matters = not all(change.is_harmless for change in changes)
@@ -126,7 +128,7 @@ def _refuse_failing_master(course: Course, assignment: str) -> None:
     if failures := master_failures(course, assignment):
         advice = (
             f"The master of {assignment} was edited and fails its own tests, so nothing was "
-            "graded. Correct it, or add --force."
+            "graded. Correct it, or undo the edit."
         )
         raise CourseError("\n  ".join([advice, *failures]))
 

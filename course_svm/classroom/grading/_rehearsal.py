@@ -7,6 +7,7 @@ from nbgrader.utils import is_solution
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import grade_id, is_test, label, read_notebook
+from course_svm.classroom._assignment.gate import graded_with
 from course_svm.classroom._assignment.generate import read_masters
 from course_svm.classroom._assignment.given import (
     Assignment,
@@ -15,6 +16,8 @@ from course_svm.classroom._assignment.given import (
     with_sources,
 )
 from course_svm.classroom._assignment.personal import ID
+from course_svm.classroom._assignment.student_version import IF_IT_IS_MEANT_TO
+from course_svm.classroom._course.files import Files
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.outcomes import auto_score, errors
 from course_svm.classroom._gradebook.work import Rebuilt
@@ -25,7 +28,7 @@ from course_svm.classroom.grading._running.pools import local_pool
 
 def master_failures(course: Course, assignment: str) -> list[str]:
     course.require(assignment)
-    return _failures(course, read_masters(course, assignment), course.source(assignment))
+    return _failures(course, read_masters(course, assignment), graded_with(course, assignment))
 
 
 def rehearse_master(course: Course, assignment: str) -> None:
@@ -40,8 +43,11 @@ def rehearse_release(course: Course, assignment: str, folder: Path) -> None:
     for name, master in read_masters(course, assignment).items():
         answers = {grade_id(cell): cell.source for cell in master.cells if is_solution(cell)}
         answers.setdefault(ID, f'{ID} = "rehearsal"')  # if the release is personal
-        answered[name] = with_sources(read_notebook(folder / f"{name}.ipynb"), answers)
-    if failures := _failures(course, answered, folder, is_whole=False):
+        if not (path := folder / f"{name}.ipynb").is_file():
+            raise CourseError(f"{path.name} is beside the master, but not in the student version.")
+        answered[name] = with_sources(read_notebook(path), answers)
+    files = support_files(folder, course.directory.ignore)
+    if failures := _failures(course, answered, files, is_whole=False):
         refusal = (
             f"The student version of {assignment} fails on the model answers, so it was not "
             "released. Does visible code use something from a hidden region? Or, in a personal "
@@ -62,11 +68,10 @@ def watched_checks(course: Course, assignment: str) -> list[str]:
 
 
 def _failures(
-    course: Course, answered: dict[str, NotebookNode], folder: Path, is_whole: bool = True
+    course: Course, answered: dict[str, NotebookNode], files: Files, is_whole: bool = True
 ) -> list[str]:
     """Run the notebooks under a submission's limits, and say which of their cells fail."""
     templates = [Template(name, one, one, one) for name, one in answered.items()]
-    files = support_files(folder, course.directory.ignore)
     notebooks = [Rebuilt(template, template.graded) for template in templates]
     purpose = "autograde" if is_whole else "validate"
     Pipeline(Assignment(templates, files), course, purpose).run_alone(notebooks, files, whole=True)
@@ -78,5 +83,8 @@ def _failures(
             if is_whole and is_test(cell) and auto_score(cell) != cell.metadata.nbgrader.points:
                 causes.append("it does not earn all its points")
             if causes and (is_test(cell) or not is_expected):
-                failures.append(f"In {rebuilt.name}.ipynb, {label(cell)} fails ({causes[0]}).")
+                advice = "" if is_test(cell) else f" {IF_IT_IS_MEANT_TO}"
+                failures.append(
+                    f"In {rebuilt.name}.ipynb, {label(cell)} fails ({causes[0]}).{advice}"
+                )
     return failures
