@@ -4,11 +4,12 @@ import errno
 import gc
 import io
 import sys
+from typing import Annotated
 
 import typer
 
 from course_svm._errors import CourseError
-from course_svm.cli import _grading, _marking, _publishing, _student, _week
+from course_svm.cli import _course, _grading, _marking, _publishing, _student, _week
 
 __all__ = ["main"]
 
@@ -21,8 +22,27 @@ _app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _commands in (_student, _grading, _week, _marking, _publishing):
+for _commands in (_student, _course, _grading, _week, _marking, _publishing):
     _app.add_typer(_commands.app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"course-svm {version('course-svm')}")
+        raise typer.Exit
+
+
+@_app.callback()
+def _around_every_command(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Name the release."),
+    ] = False,
+) -> None:
+    context.call_on_close(_course.back_up)
 
 
 def main() -> None:
