@@ -89,13 +89,16 @@ def _enter(folder: Path) -> str:
 
 
 def _fill(folder: Path) -> None:
+    from course_svm.publishing.corrections import update_command
+    from course_svm.publishing.update import OTHER_PROBLEM
     from course_svm.publishing.workspace import fill
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
         filled = fill(folder)
     except OSError as error:  # with a full disk, a student needs JupyterLab to make room
-        typer.secho(f"Not every notebook could be copied to {folder}: {error}", fg="red", err=True)
+        failure = f"Not every notebook could be copied to {folder}: {error.strerror}."
+        typer.secho(failure, fg="red", err=True)
         return
     if filled.fetches:
         typer.echo("Fetch and submit assignments with Nbgrader > Assignment List.")
@@ -108,7 +111,9 @@ def _fill(folder: Path) -> None:
         typer.echo(f"There is a newer {path.name}. To get it, rename yours and start again.")
     for path in filled.corrected:
         advice = f"{path.name} has been corrected. To move your work into the new version, run:"
-        typer.secho(f'{advice}\n  course-svm update "{path}"', fg="yellow", bold=True)
+        typer.secho(f"{advice}\n  {update_command(path)}", fg="yellow", bold=True)
+    for path in filled.other_problem:
+        typer.secho(OTHER_PROBLEM.format(source=f"The new {path.name}"), fg="yellow", bold=True)
 
 
 @app.command(rich_help_panel="For students")
@@ -123,17 +128,19 @@ def check(
     from course_svm.publishing.check_sheet import check_sheet
 
     sheet, console = check_sheet(notebook, hidden), _console()
-    table = _table("Question", "Cell", "Result", "Points")
+    table = _table("Question", "Result", "Points")
     for row in sheet.rows:
         result = Text(row.standing.words, style=row.standing.colour)
-        table.add_row(_printable(row.title), row.cell, result, row.points)
+        table.add_row(_printable(row.title), result, row.points)
     console.print(table)
     for row in sheet.rows:
         if row.message:
-            console.print(f"\n{_printable(row.title or row.cell)}", style="bold red")
+            console.print(f"\n{_printable(row.title)}", style="bold red")
             console.print(_printable(row.message))
-    for remark in sheet.remarks:
-        console.print(f"\n{_printable(remark)}")
+    if sheet.hold:
+        console.print(f"\n{_printable(sheet.hold)}", style="bold red")
+    for remark in sheet.remarks:  # a command in one must stay on one line, to be copied
+        console.print(f"\n{_printable(remark)}", soft_wrap=True)
     console.print(f"\n{sheet.tally}\n{sheet.total}", soft_wrap=True)
     if not sheet.checks_pass:
         raise typer.Exit(1)
@@ -143,26 +150,49 @@ def check(
 def update(
     mine: Annotated[Path, typer.Argument(help="The notebook that holds your work.")],
     corrected: Annotated[
-        Path | None, typer.Argument(show_default="the one in your newest handout, or on your hub")
+        Path | None,
+        typer.Argument(
+            help="The corrected notebook, or its zip.",
+            show_default="the one in your newest handout, or on your hub",
+        ),
     ] = None,
 ) -> None:
     """Move your answers and your own cells into a corrected assignment, and keep a copy."""
-    from course_svm.publishing.check_sheet import own_titles
+    from course_svm.classroom._assignment.questions import in_plain_text
+    from course_svm.classroom._gradebook.notes import Kind, Note
     from course_svm.publishing.update import update
 
     done = update(mine, corrected)
-    if done.copy is None:
-        typer.echo(f"{mine} is that version already, so nothing was changed.")
-        return
-    typer.echo(f"Updated {mine}. Answers kept: {done.answers}. Your own cells: {done.own_cells}.")
-    lists = {
+    names = {name: in_plain_text(words) for name, words in done.names.items()}
+    if done.copy:
+        typer.echo(
+            f"Updated {mine}. Answers kept: {done.answers}. Your own cells: {done.own_cells}."
+        )
+    else:
+        rest = "." if done.files else ", so nothing was changed."
+        typer.echo(f"{mine} is that version already{rest}")
+    cells = {
         "Changed, so read these again": done.changed,
         "New": done.new,
         "Taken out": done.removed,
         "No longer part of the assignment, but kept as cells of your own": done.set_aside,
     }
-    for heading, cells in lists.items():
-        if names := dict.fromkeys(cell.words(own_titles(done.outline)) for cell in cells):
-            typer.echo(_printable("\n  ".join([f"{heading}:", *names])))
-    typer.echo(f"Your notebook as it was is now {done.copy}.")
-    typer.echo("If it is open, choose File > Reload Notebook from Disk. Then press Validate.")
+    for heading, labels in cells.items():
+        _list(heading, [one.words_for_student(names) for one in labels])
+    _list("New files", [str(file) for file, copy in done.files.items() if not copy])
+    replaced = [f"{file} (yours is now {copy.name})" for file, copy in done.files.items() if copy]
+    _list("Corrected files", replaced)
+    if done.rivals:
+        advice = Note(Kind.TWO_VERSIONS, *done.rivals).for_student(names)
+        typer.secho(_printable(f"{advice} Both were kept."), fg="yellow", bold=True)
+    if done.copy:
+        typer.echo(f"Your notebook as it was is now {done.copy}.")
+        typer.echo(
+            f"Open {mine.name}, run all its cells, and press Validate. If another editor still "
+            "shows the old version, save it there and run this command again."
+        )
+
+
+def _list(heading: str, items: list[str]) -> None:
+    if items:
+        typer.echo(_printable("\n  ".join([f"{heading}:", *dict.fromkeys(items)])))

@@ -9,10 +9,15 @@ from pathlib import Path
 
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import Result
-from course_svm.classroom._assignment.questions import Outline, in_plain_text
+from course_svm.classroom._assignment.cells import parse_notebook
+from course_svm.classroom._assignment.questions import in_plain_text
 from course_svm.classroom._course import installed
+from course_svm.classroom._gradebook.notes import NeedsAttention
 from course_svm.classroom._gradebook.outcomes import explain
+from course_svm.classroom.grading._beside import MOST_FILES, MOST_MB
 from course_svm.classroom.grading._check import Line, Report, check
+from course_svm.publishing.corrections import Offer, compare, installed_correction, update_command
+from course_svm.publishing.ledger import versions_given
 from course_svm.publishing.pages import render
 
 
@@ -38,8 +43,7 @@ _STANDINGS = {
 
 @dataclass(frozen=True)
 class Row:
-    title: str  # of its question, if that has one
-    cell: str
+    title: str
     heading_id: str  # the id of the question's first cell, for a link
     standing: Standing
     points: str
@@ -51,6 +55,7 @@ class Sheet:
     rows: list[Row]
     tally: str
     total: str
+    hold: str  # what would keep the grader from giving a score
     remarks: list[str]
     checks_pass: bool  # a written answer that is still blank is not a check that failed
 
@@ -61,33 +66,28 @@ class Sheet:
 
 def check_sheet(notebook: Path, hidden: bool = False) -> Sheet:
     report = check(notebook, hidden)
-    rows = [_row(report, line) for line in report.lines]
+    rows = list(map(_row, report.lines))
     counts = Counter(row.standing for row in rows)
     tally = ", ".join(f"{counts[one]} {one.words}" for one in Standing if counts[one])
     tests = [line for line in report.lines if line.part.is_test]
-    checks_pass = all(line.outcome.result is Result.PASSED for line in tests)
-    remarks = list(_remarks(report, notebook))
-    return Sheet(rows, f"{tally}.", _total(report, hidden), remarks, checks_pass)
+    all_pass = all(line.outcome.result is Result.PASSED for line in tests)
+    names = {name: in_plain_text(words) for name, words in report.names.items()}
+    hold = _hold(report.doubt, names) if report.doubt else ""
+    remarks = [*_on_the_version(report, notebook), *_on_the_files(report, all_pass)]
+    remarks += dict.fromkeys(note.for_student(names) for note in report.notes)
+    for cell, error in report.errors:
+        remarks.append(f"There is an error in {cell.words_for_student(names)}. {error}")
+    return Sheet(rows, f"{tally}.", _total(report, hidden), hold, remarks, all_pass and not hold)
 
 
-def own_titles(outline: Outline) -> dict[str, str]:
-    """By grade id, less those of cells that have no heading above them but the notebook's."""
-    general = (outline.title, *outline.notebooks)
-    return {
-        name: in_plain_text(title) for name, title in outline.titles.items() if title not in general
-    }
-
-
-def _row(report: Report, line: Line) -> Row:
+def _row(line: Line) -> Row:
     question, outcome = line.question, line.outcome
-    title = own_titles(report.outline).get(line.part.key[1], "")
     standing = Standing.LATER if line.is_later else _STANDINGS[outcome.result]
     mistake = f"[{outcome.mistake.name}] " if outcome.mistake else ""
     score = "-" if line.score is None else f"{line.score:g}"
     return Row(
-        title=title,
-        cell=line.part.key[1],
-        heading_id=(question.parts[0] if title else line.part).cell.get("id", ""),
+        title=in_plain_text(question.title_of(line.part)),
+        heading_id=question.parts[0].cell.get("id", ""),
         standing=standing,
         points=f"{score} / {line.part.points:g}",
         message=mistake + explain(outcome) if standing is Standing.FAILED else "",
@@ -106,23 +106,38 @@ def _total(report: Report, hidden: bool) -> str:
     return total
 
 
-def _remarks(report: Report, notebook: Path) -> Iterator[str]:
-    titles = own_titles(report.outline)
+def _hold(doubt: CourseError, names: dict[str, str]) -> str:
+    why = doubt.note.for_student(names) if isinstance(doubt, NeedsAttention) else doubt
+    return f"Put this right before you hand in. {why}"
+
+
+def _on_the_version(report: Report, notebook: Path) -> Iterator[str]:
     if not report.is_known:
+        yield "This version is not in your handout, so its own checks were run as they stand."
+    if installed.is_course(Path.cwd()):  # whose releases are not the installed ones
+        return
+    mine = parse_notebook(notebook.name, notebook.read_bytes())
+    found = installed_correction(notebook, mine)
+    if found and compare(mine, found.notebook, versions_given(notebook)) is Offer.NEWER:
         yield (
-            "This is not an installed assignment, or not the installed version of one, so its own "
-            "tests were run as they stand."
+            "This assignment has been corrected. Close this notebook, and move your work into the "
+            f"new version with this command in a terminal:\n{update_command(notebook)}"
         )
-        if notebook.name in {one.name for one in installed.releases().glob("*/*.ipynb")}:
-            yield (
-                "If yours is the older version, this command in a terminal moves your work into "
-                f'the corrected one: course-svm update "{notebook}"'
-            )
-    if report.doubt:
-        yield f"The grader would give this no score, and tell your instructor: {report.doubt}"
-    yield from (note.sentence(titles) for note in report.notes)
-    for cell, error in report.errors:
-        yield f"There is an error in {cell.words(titles)}. {error}"
+
+
+def _on_the_files(report: Report, all_pass: bool) -> Iterator[str]:
+    if report.other_files:
+        yield (
+            f"These files differ from those in your handout: {', '.join(report.other_files[:5])}. "
+            "Yours were used here, but the grader uses your instructor's. That is fine if they "
+            "came as a correction."
+        )
+    if report.beside.too_large and not all_pass:
+        yield (
+            f"Validate can take {MOST_MB} MB in {MOST_FILES} files, so it left out "
+            f"{', '.join(report.beside.too_large[:5])}. If a check needs that, restart the kernel "
+            "and run all cells instead."
+        )
 
 
 def print_dialog(notebook: str, address: str) -> None:

@@ -3,7 +3,7 @@
 It serves nbgrader's own address. Jupyter loads extensions in the order of their names, so this one
 comes first, and of two handlers for one address the first is used.
 
-It also offers our style sheet, which `lab` and `hub` switch on.
+It also offers our style sheet, which `lab` and `hub` switch on, and marks the open notebooks.
 """
 
 import asyncio
@@ -15,10 +15,13 @@ from urllib.parse import quote
 
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.utils import url_path_join
+from jupyterlab.commands import get_workspaces_dir
 from nbgrader.server_extensions.validate_assignment.handlers import ValidateAssignmentHandler
 from tornado import web
+from tornado.ioloop import PeriodicCallback
 
 from course_svm.classroom._course.installed import is_course
+from course_svm.publishing.open_notebooks import LOOK_SECONDS, Watch
 
 # The first statement saves seconds, for the reason given in course_svm.cli.
 _CHECK = """
@@ -70,3 +73,5 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
     server.web_app.settings["static_custom_path"].append(str(Path(__file__).with_name("lab_style")))
     address = url_path_join(server.base_url, "assignments/validate")
     server.web_app.add_handlers(".*$", [(address, _Validate)])
+    watch = Watch(server, Path(get_workspaces_dir()))
+    server.io_loop.add_callback(PeriodicCallback(watch.look, LOOK_SECONDS * 1000).start)

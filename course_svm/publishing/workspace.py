@@ -6,14 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.version import version_of
 from course_svm.classroom._course import installed
-from course_svm.classroom._course.files import inside, read_folder, write_whole
+from course_svm.classroom._course.files import Files, inside, read_folder, write_whole
 from course_svm.classroom._course.folder import CONFIG_FILE
+from course_svm.publishing.corrections import Offer, compare
+from course_svm.publishing.ledger import Ledger, read_ledger
+from course_svm.publishing.open_notebooks import is_open
 
-_LEDGER = ".course-svm-given.json"  # tells a file that the student changed from one that we did
 _HIDDEN = [".*", "__pycache__"]
 _ASSIGNMENT_LIST_CONFIG = """\
 # The Assignment List fetches into assignments/, where the lectures' links lead.
@@ -32,6 +36,7 @@ class Filled:
     renewed: list[Path] = field(default_factory=list)  # held no work, and had a newer version
     kept: list[Path] = field(default_factory=list)  # hold work, and have a newer version
     corrected: list[Path] = field(default_factory=list)  # the same, of assignments
+    other_problem: list[Path] = field(default_factory=list)  # the new one is not their problem
     fetches: bool = False  # whether assignments come through the Assignment List
 
 
@@ -46,39 +51,45 @@ def fill(workspace: Path) -> Filled:
     elif installed.releases().is_dir():
         offered |= inside("assignments", read_folder(installed.releases(), _HIDDEN))
 
-    given, versions = _read_ledger(workspace)
+    ledger = read_ledger(workspace)
+    offers = _offers(workspace, offered, ledger)
+    # The data beside a notebook that is not to be replaced belong to that notebook.
+    theirs = (Offer.OLDER, Offer.UNKNOWN, Offer.OTHER_PROBLEM)
+    left = {target.parent for target in offers if offers[target] in theirs}
     for name, content in offered.items():
-        target, new = workspace / name, _digest(content)
-        old = given.get(name)
-        given[name] = new
-        if version := _version(content):
-            versions.add(version)
+        target, old, new = workspace / name, ledger.files.get(name), _digest(content)
+        offer = offers.get(target)
+        if offer is Offer.OTHER_PROBLEM:
+            filled.other_problem.append(target)
+        if offer in theirs or (target.suffix != ".ipynb" and left & set(target.parents)):
+            continue
         if not target.exists():
             filled.added.append(write_whole(target, content))
-            continue
-        theirs = target.read_bytes()
-        if _digest(theirs) == new:
-            continue
-        if _digest(theirs) == old:
+        elif (have := _digest(target.read_bytes())) == new:
+            pass
+        elif have == old and not is_open(target):
             filled.renewed.append(write_whole(target, content))
-        elif version:
-            # A version that we never gave came from the instructor, and may be the newer one.
-            if _version(theirs) in {None, *versions} - {version}:
-                filled.corrected.append(target)
-        elif old not in (None, new):
+        elif offer is Offer.NEWER:
+            filled.corrected.append(target)
+        elif have == old:
+            continue  # it is open, so it is renewed another time
+        elif offer is None and old not in (None, new):
             filled.kept.append(target)
-    ledger = {"files": given, "versions": sorted(versions)}
-    write_whole(workspace / _LEDGER, json.dumps(ledger, indent=1).encode())
+        ledger.files[name] = new
+    ledger.write(workspace)
     return filled
 
 
-def _read_ledger(workspace: Path) -> tuple[dict[str, str], set[str]]:
-    """Without a ledger, every file counts as the student's."""
-    try:
-        ledger = json.loads((workspace / _LEDGER).read_bytes())
-        return dict(ledger["files"]), set(ledger["versions"])
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
-        return {}, set()
+def _offers(workspace: Path, offered: Files, ledger: Ledger) -> dict[Path, Offer]:
+    """What each released notebook is to the one in its place. Its version goes in the ledger."""
+    offers = {}
+    for name, content in offered.items():
+        release, target = _notebook(content), workspace / name
+        if release and (version := version_of(release)):
+            ledger.versions.add(version)
+            if target.is_file() and (mine := _notebook(target.read_bytes())):
+                offers[target] = compare(mine, release, ledger.versions)
+    return offers
 
 
 def _digest(content: bytes) -> str:
@@ -91,8 +102,8 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _version(content: bytes) -> str | None:
+def _notebook(content: bytes) -> NotebookNode | None:
     try:
-        return version_of(parse_notebook("", content))
+        return parse_notebook("", content)
     except CourseError:
         return None

@@ -6,11 +6,13 @@ from datetime import datetime
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbgrader.utils import compute_checksum
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import grade_id, parse_notebook
-from course_svm.classroom._assignment.given import Template, load_templates
+from course_svm.classroom._assignment.cells import grade_id, parse_notebook, unstamped
+from course_svm.classroom._assignment.given import Assignment, Template, load_templates
 from course_svm.classroom._course.receipt import read_timestamp
+from course_svm.classroom.grading._rebuilding.choose import choose
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from tests.grading import toy
 
@@ -88,3 +90,46 @@ def test_written_answers_that_cannot_be_told_apart_are_not_guessed(course):
     notebook.cells[-1:] = [new_markdown_cell("Because."), new_code_cell("1 + 1")]
     with pytest.raises(CourseError, match="which cell answers which of why and how"):
         rebuild(Template("ps1", release, release, None), reread(notebook))
+
+
+def by_plain_nbgrader(notebook, has_ids=True):
+    """Without anything that our steps add to a release."""
+    for one in [notebook, *notebook.cells]:
+        one.metadata.pop("course_svm", None)
+    first = notebook.cells[0]
+    first.source = unstamped(first.source)
+    if grade_id(first):
+        first.metadata.nbgrader.checksum = compute_checksum(first)
+    if not has_ids:
+        notebook.nbformat_minor = 4
+        for cell in notebook.cells:
+            del cell["id"]
+    return notebook
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_a_missing_stamp_is_not_writing_of_the_students(course, has_ids):
+    work = by_plain_nbgrader(toy.answered(course, why="YOUR ANSWER HERE"), has_ids)
+    (rebuilt,), _ = choose(Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(work).encode()})
+    assert rebuilt.work() == [toy.RIGHT["square"], toy.RIGHT["mean"]]
+    assert (rebuilt.loose_writing(), rebuilt.notes) == ({}, [])
+
+
+def test_nor_is_it_damage_or_another_version_if_the_first_cell_is_locked(tmp_path):
+    cells = [toy.cell("title", "# Set 1", "markdown"), *toy.master_cells()[1:]]
+    course = toy.toy_course(tmp_path, cells=cells)
+    work = by_plain_nbgrader(toy.answered(course))
+    (rebuilt,), _ = choose(Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(work).encode()})
+    assert (rebuilt.loose_writing(), rebuilt.notes) == ({}, [])
+
+
+def test_a_corrected_file_does_not_make_a_marked_task_other_work(tmp_path):
+    task = toy.cell("tidy", "Be tidy.", "markdown", points=1)
+    task.metadata.nbgrader.update(task=True, grade=False)
+    course = toy.toy_course(tmp_path, cells=[*toy.master_cells(), task])
+    handed_in = {"ps1.ipynb": json.dumps(toy.answered(course)).encode()}
+    (before,), _ = choose(Assignment.load(course, "ps1"), handed_in)
+    (course.source("ps1") / "data.csv").write_text("1")
+    (after,), _ = choose(Assignment.load(course, "ps1"), handed_in)
+    assert "correction 1" in after.template.release.cells[0].source
+    assert (after.answers(), after.notes) == (before.answers(), [])

@@ -1,4 +1,4 @@
-"""The Validate button, pressed in real JupyterLab."""
+"""The Validate button, and `update` on an open notebook, in real JupyterLab."""
 
 from copy import deepcopy
 
@@ -6,8 +6,13 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from course_svm._errors import CourseError
+from course_svm.publishing.open_notebooks import LOOK_SECONDS, is_open
 from tests.browser import PATIENCE
 from tests.grading import toy
+from tests.grading.running import wait_for
+from tests.publishing.lecture import run
+from tests.publishing.test_update import correct, reword
 
 
 def validate(page):
@@ -36,7 +41,9 @@ def test_it_gives_the_table_of_check_and_each_row_leads_to_its_question(
         text = validate(page).inner_text()
         assert "Total: 3 / 10 points" in text and "there more than once" in text
         assert "ValueError: <b>mine</b>" in text
-        assert not [one for one in ("Traceback", "assert", "following cell") if one in text]
+        assert not [
+            one for one in ("Traceback", "assert", "following cell", "test_") if one in text
+        ]
         page.locator(".jp-Dialog").get_by_role("link", name="Means").first.click()
         expect(page.locator(".jp-Dialog")).to_have_count(0, timeout=PATIENCE * 1000)
         heading = page.locator(".jp-Notebook").get_by_role("heading", name="Means")
@@ -45,3 +52,43 @@ def test_it_gives_the_table_of_check_and_each_row_leads_to_its_question(
 
     page.goto(f"{url}/lab/tree/source/ps1/ps1.ipynb?reset")
     assert "Your notebook passes all the tests" in validate(page).inner_text()
+
+
+@pytest.mark.slow
+def test_update_waits_until_the_notebook_is_closed_so_no_answer_is_lost(
+    course, tmp_path, page, jupyter_lab
+):
+    folder = tmp_path / "workspace"
+    folder.mkdir()
+    mine = folder / "ps1.ipynb"
+    nbformat.write(toy.released(course), mine)
+    correct(course, reword)
+    command = ("update", mine, course.release("ps1") / "ps1.ipynb")
+    page.goto(f"{jupyter_lab(folder)}/lab/tree/ps1.ipynb")
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
+    )
+    page.locator(".jp-CodeCell .cm-content", has_text="def square").click()
+    page.keyboard.press("Control+A")
+    page.keyboard.insert_text("square = lambda x: x * x")
+
+    def refused():
+        before = mine.read_bytes()
+        wait_for(lambda: is_open(mine))
+        with pytest.raises(CourseError, match="Save it, close its tab"):
+            run(folder, *command)
+        assert mine.read_bytes() == before
+
+    refused()
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    page.wait_for_timeout(4000 * LOOK_SECONDS)
+    refused()  # a tab without a kernel may hold answers too
+    restart = "changeKernel({name: 'python3'}).then(() => null)"
+    page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.{restart}")
+    page.evaluate("jupyterapp.shell.currentWidget.close()")
+    page.locator(".jp-Dialog").get_by_role("button", name="Save").click()
+    wait_for(lambda: not is_open(mine))  # though its kernel goes on
+    assert "Answers kept: 1" in run(folder, *command)
+    updated = nbformat.read(mine, 4)
+    assert toy.find(updated, "square").source == "square = lambda x: x * x"
+    assert "for any number" in updated.cells[2].source

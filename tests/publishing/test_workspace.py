@@ -8,6 +8,7 @@ import pytest
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.generate import generate
 from course_svm.classroom._course import installed
+from course_svm.publishing.open_notebooks import _lock
 from course_svm.publishing.workspace import Filled, fill
 from tests.grading import toy
 from tests.publishing.lecture import run
@@ -49,6 +50,13 @@ def test_a_newer_lecture_replaces_one_that_was_only_run_and_no_other(course, wor
         edit(lecture, lambda cells: cells[0].update(source="# Better"))
     assert fill(workspace) == Filled(renewed=[only_run], kept=[annotated])
     assert "Better" in only_run.read_text() and "My notes" in annotated.read_text()
+
+
+def test_an_open_notebook_is_replaced_only_once_it_is_closed(course, workspace):
+    edit(course.root / START_PAGE, lambda cells: cells[0].update(source="# Better"))
+    with _lock(workspace / START_PAGE):  # as the server holds it
+        assert fill(workspace) == Filled()
+    assert fill(workspace) == Filled(renewed=[workspace / START_PAGE])
 
 
 @pytest.mark.parametrize("ledger", ["", "[]", '{"files": 3}'])

@@ -68,4 +68,5 @@ def _error_in(count: int) -> str:
     error = getattr(getattr(shell, "history_manager", None), "exceptions", {}).get(count)
     if not error:
         return " early."
-    return " with this error:\n    " + with_advice(f"{error['ename']}: {error['evalue'][:400]}")
+    what = re.sub(r"\(\d+\.py, line", "(line", error["evalue"][:400])  # a temporary file's name
+    return " with this error:\n    " + with_advice(f"{error['ename']}: {what}")

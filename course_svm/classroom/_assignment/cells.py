@@ -1,7 +1,9 @@
 """Read a notebook's cells, tell their kinds apart, and name them."""
 
 import json
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from course_svm._errors import CourseError
 
 MAX_CELLS = 2000
 SKIP = "skip-execution"
+STAMP = re.compile(r"\n{0,2}<!-- course-svm (version|correction) ([0-9a-f]{1,12}) -->")
 
 Cells = list[NotebookNode]
 
@@ -23,8 +26,17 @@ def grade_id(cell: NotebookNode) -> str:
 
 
 def text(cell: NotebookNode) -> str:
-    """A cell's source, less the blanks that editors add and remove."""
-    return "\n".join(line.rstrip() for line in cell.source.strip().splitlines())
+    """A cell's source, less the release's stamp and the blanks that editors add and remove."""
+    return trimmed(unstamped(cell.source))
+
+
+def trimmed(source: str) -> str:
+    return "\n".join(line.rstrip() for line in source.strip().splitlines())
+
+
+def unstamped(source: str) -> str:
+    """The text of a cell, without the comments that say which release it is from."""
+    return STAMP.sub("", source)
 
 
 def is_test(cell: NotebookNode) -> bool:
@@ -51,6 +63,13 @@ def is_untouched(cell: NotebookNode) -> bool:
     return is_solution(cell) and cell.metadata.nbgrader.get("checksum") == compute_checksum(cell)
 
 
+def is_as_given(cell: NotebookNode) -> bool:
+    """Whether a cell with a label is as it was released, however damaged its metadata."""
+    with suppress(KeyError, TypeError, ValueError):
+        return bool(cell.metadata.nbgrader["checksum"] == compute_checksum(cell))
+    return False
+
+
 def is_python(notebook: NotebookNode) -> bool:
     language = notebook.metadata.get("kernelspec", {}).get("language", "python")
     return str(language).lower() == "python"
@@ -69,6 +88,12 @@ class Label(NamedTuple):
             return f"the {self.role} of “{titles[self.name]}”"
         return f"the {self.role} {self.name}"
 
+    def words_for_student(self, names: Mapping[str, str]) -> str:
+        """Ids mean nothing to a student. `names` is what `names_for_student` gives."""
+        if self.role == "own":
+            return self.words({})
+        return names.get(self.name, "one of the notebook's cells")
+
     def __str__(self) -> str:
         return self.words({})
 
@@ -76,13 +101,20 @@ class Label(NamedTuple):
 def label(cell: NotebookNode) -> Label:
     if name := grade_id(cell):
         return Label("answer" if is_solution(cell) else "test" if is_test(cell) else "cell", name)
-    return Label("own", cell.source.strip().partition("\n")[0][:40])
+    return Label("own", first_words(cell))
+
+
+def first_words(cell: NotebookNode) -> str:
+    return cell.source.strip().partition("\n")[0][:40]
 
 
 def read_notebook(path: Path) -> NotebookNode:
     """A notebook that the instructor or the grader wrote, whole."""
-    content = path.read_bytes()
-    parse_notebook(str(path), content)  # for its plain account of a damaged file
+    return whole_notebook(str(path), path.read_bytes())
+
+
+def whole_notebook(name: str, content: bytes) -> NotebookNode:
+    parse_notebook(name, content)  # for its plain account of a damaged file
     return nbformat.convert(nbformat.reader.reads(content), 4)
 
 

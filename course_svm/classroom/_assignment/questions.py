@@ -10,9 +10,12 @@ from nbgrader.utils import is_grade, is_solution, is_task
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import (
     Cells,
+    Label,
+    first_words,
     grade_id,
     is_problem,
     is_test,
+    label,
     read_notebook,
 )
 from course_svm.classroom._course.folder import Course
@@ -93,6 +96,45 @@ class Outline:
     def titles(self) -> dict[str, str]:
         """The title of the question that each cell is in, by grade id."""
         return {part.key[1]: one.title for one in self.questions for part in one.parts}
+
+
+def questions_for_student(outline: Outline) -> list[Question]:
+    """Each with a title to find it by. Where no heading gives one, they are counted."""
+    found: list[Question] = []
+    for question in outline.questions:
+        if question.title not in (outline.title, *outline.notebooks):
+            found.append(question)
+            continue
+        for parts in _one_by_one(question.parts):
+            words = first_words(parts[0].cell).strip("# ") if _is_prompt(parts[0]) else ""
+            cut = " …" if words and words != parts[0].cell.source.strip("# \n") else ""
+            found.append(Question(f"Question {len(found) + 1}: {words}{cut}".rstrip(": "), parts))
+    return found
+
+
+def _one_by_one(parts: list[Part]) -> list[list[Part]]:
+    """Split where an answer follows something that earns points. Each keeps the prose above it."""
+    groups: list[list[Part]] = []
+    for place, part in enumerate(parts):
+        is_open = groups and all(one.points is None for one in groups[-1])
+        if _asks(part.cell) and not is_open and not (groups and part.is_test):
+            groups.append([one for one in parts[:place][-1:] if _is_prompt(one)])
+        if groups and (_asks(part.cell) or not _is_prompt(part)):
+            groups[-1].append(part)
+    return [group for group in groups if any(one.points is not None for one in group)]
+
+
+def _is_prompt(part: Part) -> bool:
+    return part.cell.cell_type == "markdown" and (is_task(part.cell) or not _asks(part.cell))
+
+
+def names_for_student(outline: Outline, cells: Cells) -> dict[str, str]:
+    """By grade id, what to call each cell: after its question, or else its first words."""
+    names = {grade_id(cell): str(Label("own", first_words(cell))) for cell in cells}
+    for question in questions_for_student(outline):
+        for part in question.parts:
+            names[part.key[1]] = label(part.cell).words({part.key[1]: question.title})
+    return names
 
 
 def in_plain_text(title: str) -> str:

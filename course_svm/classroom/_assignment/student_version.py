@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
+from nbgrader.api import Gradebook
 from nbgrader.preprocessors import ClearHiddenTests
 from nbgrader.utils import is_solution
 from traitlets import Bool, Unicode
@@ -18,7 +19,13 @@ from course_svm.checks._outcome import JUDGED_LATER
 from course_svm.classroom._assignment.cells import grade_id, is_python, is_test, label
 from course_svm.classroom._assignment.recording import record
 from course_svm.classroom._assignment.regions import Kind, Region, SplitCell, calls_in, parse
-from course_svm.classroom._assignment.version import stamp, version_from, version_of
+from course_svm.classroom._assignment.version import (
+    count_correction,
+    stamp,
+    version_from,
+    version_of,
+)
+from course_svm.classroom._course.files import read_folder
 
 IF_IT_IS_MEANT_TO = "If it is meant to fail, give the cell the tag raises-exception."
 _JUDGING = re.compile(
@@ -54,7 +61,7 @@ class Release(ClearHiddenTests):
         if is_python(nb):
             _require_syntax(nb)
         _drop_traces_of_answers(nb)
-        stamp(nb, version)
+        stamp(nb, version, _correction(version, resources))
         return nb, resources
 
     def _read(self, source: str) -> SplitCell:
@@ -74,6 +81,13 @@ class Release(ClearHiddenTests):
         master = [self._read(source) for source in resources["master_code"]]
         kernel = nb.metadata.get("kernelspec", {}).get("name", "python3")
         return record(master, Path(resources["metadata"]["path"]), kernel)
+
+
+def _correction(version: str, resources: Any) -> int:
+    names = resources["nbgrader"]
+    beside = read_folder(Path(resources["metadata"]["path"]), ["*.ipynb*", ".*", "__pycache__"])
+    with Gradebook(names["db_url"]) as gradebook:
+        return count_correction(gradebook, names["assignment"], names["notebook"], version, beside)
 
 
 def is_judged_later(cell: NotebookNode) -> bool:

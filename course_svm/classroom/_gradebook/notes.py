@@ -1,5 +1,6 @@
 """What the grader has to say about a submission: stored as data, and worded when it is shown."""
 
+import re
 from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any
@@ -8,6 +9,11 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import Label
 
 _LISTED = 4  # cells named in one sentence
+# Up to the folder in which the notebook ran, or to the temporary folder of its kernel.
+_ROOT = r"(?<![^\s'\"(])(?:[A-Za-z]:[^:'\"\n]{0,200}?|/[^\s'\"]{0,200}?)"
+_SCRATCH_FOLDER = re.compile(rf"{_ROOT}course-svm-\w{{8}}(?:[\\/]+\w+){{2}}[\\/]+")
+_CELL = rf"(?:{_ROOT}ipykernel_\d+[\\/]+)?(?<![\w.])\d{{5,10}}\.py"  # IPython's name for a cell
+_CELL_FILE = re.compile(rf"{_CELL}, (?=line)|{_CELL}(?::\d+: )?")
 
 
 class Group(Enum):
@@ -21,40 +27,63 @@ REPAIR, MISHAP, REMARK, HOLD = Group
 
 
 class Kind(Enum):
-    """A member's name is its id in the gradebook, and never changes. Its sentence may."""
+    """A member's name is its id in the gradebook, and never changes. Its sentences may.
+
+    The first sentence is for the instructor. A second is for the student, if that one will not do.
+    """
 
     ANSWER_MISSING = REPAIR, "Missing, and counted as unanswered: {cells}."
     CELL_MISSING = REPAIR, "Missing, and put back: {cells}."
     MOVED = REPAIR, "Moved, and put back in place: {cells}."
     RETYPED = REPAIR, "Changed to another type of cell, and changed back: {cells}."
-    OVERRULED = REPAIR, "Different from the instructor's, which was used instead: {cells}."
+    OVERRULED = (
+        REPAIR,
+        "Different from the instructor's, which was used instead: {cells}.",
+        "You changed {cells}, which is locked, so your instructor's version was used.",
+    )
     SKIPPED = REPAIR, "Tagged to be skipped, and run all the same: {cells}."
     METADATA = REPAIR, "Grading metadata lost or changed, and restored: {cells}."
     SAME_COPY = REPAIR, "{cells} was there more than once, and the copy was left out."
     OTHER_COPY = REPAIR, "{cells} had a second, different copy, which was kept where it stood."
     BLANK_COPY = REPAIR, "A spare copy of a blank answer was left out."
-    FOREIGN = REPAIR, "{cells} is from another notebook, and counts as one of the student's own."
+    FOREIGN = (
+        REPAIR,
+        "{cells} is from another notebook, and counts as one of the student's own.",
+        "A cell is from another notebook, and counts as one of your own.",
+    )
     NOTEBOOK_MISSING = REPAIR, "{expected} was not handed in, and counts as unanswered."
     RENAMED = REPAIR, "The work was in {path}, not in {expected}."
     REDEFINED = (
         REPAIR,
         "The notebook redefines {names}, which the instructor's cells use; those cells were "
         "given the original.",
+        "Your notebook changes {names}, which your instructor's cells use. Those cells were given "
+        "the original.",
     )
     SETTING_RESET = REPAIR, "{setting} was set back to its default for the tests."
     SET_ASIDE = REPAIR, "In {cells}, `{line}` has no bearing on the answers, and cost no points."
     OUTPUT_CUT = REPAIR, "The output of {cells} was too long, and was cut."
     WARNING = REPAIR, "A warning in {cells} was not counted as a failure."
-    STDERR = REPAIR, "Something wrote to stderr in {cells}, which nbgrader counts as a failure."
+    STDERR = (
+        REPAIR,
+        "Something wrote to stderr in {cells}, which nbgrader counts as a failure.",
+        "Something printed an error message during {cells}, which counts as a failure.",
+    )
     MISTYPED_ID = (
         REPAIR,
         "The notebook's student_id is {typed!r}, not {student!r}. It was graded on the problem "
+        "that it showed.",
+        "Your notebook's student_id is {typed!r}, not {student!r}. It was graded on the problem "
         "that it showed.",
     )
 
     INPUT = MISHAP, "input() was called in {cells}, and nobody is there to type an answer."
     REFUSED = MISHAP, "The code in {cells} was refused a file outside its folder, or the network."
-    NO_MODULE = MISHAP, "The code in {cells} imports a module that is not installed for the grader."
+    NO_MODULE = (
+        MISHAP,
+        "The code in {cells} imports a module that is not installed for the grader.",
+        "The code in {cells} imports something that was not found.",
+    )
     OUT_OF_TIME = MISHAP, "Time ran out in {cells}, so that cell failed and the rest were run."
     KERNEL_DIED = (
         MISHAP,
@@ -72,79 +101,130 @@ class Kind(Enum):
     NEVER_GIVEN = REMARK, "That version did not have the question of {cells}."
     FULL_CREDIT = REMARK, "Everyone was given the points of {cells}."
     CHANGED_SINCE_MARK = REMARK, "The work in {cells} changed after it was given {mark} by hand."
-    IN_OWN_CELL = REMARK, "Nothing is in {cells}, but the student wrote in a cell of their own."
-    ELSEWHERE = REMARK, "Nothing is in {cells}, but it may be in {places}."
+    IN_OWN_CELL = (
+        REMARK,
+        "Nothing is in {cells}, but the student wrote in a cell of their own.",
+        "Nothing is in {cells}, but you wrote in a cell of your own.",
+    )
+    ELSEWHERE = (
+        REMARK,
+        "Nothing is in {cells}, but it may be in {places}.",
+        "Nothing is in {cells}, but you wrote something elsewhere.",
+    )
 
     UNGRADABLE = HOLD, "{text}"  # a file that cannot be read, or a fault of the machine
-    TWO_VERSIONS = HOLD, "There are two versions of {cells}, in different places."
+    TWO_VERSIONS = (
+        HOLD,
+        "There are two versions of {cells}, in different places.",
+        "There are two versions of {cells}, with a check between them, so the grader cannot tell "
+        "which you mean. Put the one that you want above the check, and delete the other cell.",
+    )
+    MIXED_UP = (
+        HOLD,
+        "There is no telling which cell answers which of {names}.",
+        "There is no telling which of your cells answers which of {cells}. Give each of these "
+        "exactly one cell, below its question.",
+    )
+    TOO_LONG = (
+        HOLD,
+        "{notebook}.ipynb ran for more than {seconds} seconds in all (c.Grading.notebook_seconds).",
+        "Your notebook ran for more than {seconds} seconds in all, and was stopped. Make its slow "
+        "cells faster, or delete those that no answer needs.",
+    )
     PATCHED = (
         HOLD,
         "The notebook replaces {target}, which the tests use, so their results cannot be trusted.",
+        "Your code replaces {target}, which the checks use. Take that line out.",
     )
     DEFINED_BELOW = (
         HOLD,
         "In {notebook}.ipynb, {0} fails, and the student defines {name} below that test. Move "
         "that code into the answer's cell, or delete it.",
+        "You define {name} only below {0}, which therefore fails. Move that code into the answer's "
+        "cell.",
     )
     DEFINED_ABOVE = (
         HOLD,
         "In {notebook}.ipynb, {0} fails, and the student defines {name} above {1}, whose blank "
         "version then replaces it. Move that code into the answer's cell, or delete it.",
+        "You define {name} above {1}, which is still blank and replaces it. Move that code into "
+        "the answer's cell.",
     )
     DEFINED_IN_LOCKED = (
         HOLD,
         "In {notebook}.ipynb, {0} fails, and the student defines {name} in {1}, which is locked. "
         "Move that code into the answer's cell, or delete it.",
+        "You define {name} in {1}, which is locked, so {0} does not see it. Move that code into "
+        "the answer's cell.",
     )
     CHANGED_FOLDER = (
         HOLD,
         "The student changes the working folder in {0}, and then {1} failed with {error}. Take "
         "that line out of their notebook.",
+        "You change the working folder in {0}, and then {1} fails with {error}. Take that line "
+        "out.",
     )
     OTHER_MACHINE = (
         HOLD,
         "In {notebook}.ipynb, {0} fails after {error}, in {1}. That may work on the student's "
         "machine. Take the line out, or see to what it needs.",
+        "A check fails after {error}, in {1}. Keep any file or module that you need beside "
+        "the notebook, name it without a full path, and do without the network.",
     )
     CANNOT_CROSS = (
         HOLD,
         "{cells} was given {what}, which the judge cannot take as data. Change the answer into "
         "plain numbers, text, arrays or formulas, if it is honest.",
+        "{cells} was given {what}, which it cannot take. Give your answer as plain numbers, text, "
+        "arrays or formulas.",
     )
     TAMPERED = (
         HOLD,
         "During {cells}, the student's kernel did not answer the judge as it should. Read the "
         "code above that test.",
+        "Your code above {cells} keeps it from running as it should. Take out whatever changes "
+        "how the checks run.",
     )
     FORGED = (
         HOLD,
         "{cells} also passed with a false assertion in it. Either the code above it changes how "
         "tests run, or an answer equals everything.",
+        "{cells} would pass whatever your answer is. Take out any code that changes how the "
+        "checks run, or that makes an answer equal to everything.",
     )
     SETUP_FAILED = (
         HOLD,
         "Without calling the student's code, {cells} failed with {error}. See to what is "
         "installed here, or to the limits in nbgrader_config.py.",
+        "{cells} failed with {error}, through no fault of your answers. Keep the files that came "
+        "with the assignment beside the notebook. If they are there, tell your instructor.",
     )
     NO_ID = (
         HOLD,
         "The notebook has no student id, so it has no problem to be graded on. Its first cell "
         'must set one in quotes, as in student_id = "ada".',
+        "Your notebook has no student id, so it has no problem yet. Type yours between the quotes "
+        'in the first cell, as in student_id = "ada".',
     )
     CLASSMATES_ID = (
         HOLD,
         "The notebook's student_id belongs to another student, {owner}. To grade it on that "
         "student's problem, add {student!r} to c.Grading.any_id in nbgrader_config.py.",
+        "Your notebook's student_id is a classmate's. Tell your instructor.",
     )
     TWO_IDS = (
         HOLD,
         "The notebook's student_id is {typed!r}, but it also sets or shows {other!r}. Leave only "
         "the id whose problem was solved, run the cell that shows the problem, and save.",
+        "Your notebook's student_id is {typed!r}, but it also sets or shows {other!r}. Leave only "
+        "the id whose problem you solved, run the cell that shows the problem, and save.",
     )
     OTHER_DRAW = (
         HOLD,
         "The notebook is from another personal release, such as an earlier term's, so it showed "
         "a problem that this course did not set.",
+        "Your notebook shows a problem that this course did not set, such as an earlier term's. "
+        "Tell your instructor.",
     )
 
     # The first release stored whole sentences.
@@ -152,8 +232,8 @@ class Kind(Enum):
     OLD_MISHAP = MISHAP, "{text}"
     OLD_REMARK = REMARK, "{text}"
 
-    def __init__(self, group: Group, sentence: str) -> None:
-        self.group, self.sentence = group, sentence
+    def __init__(self, group: Group, sentence: str, for_student: str = "") -> None:
+        self.group, self.sentence, self.for_student = group, sentence, for_student or sentence
 
 
 class Note:
@@ -164,13 +244,20 @@ class Note:
 
     def sentence(self, titles: Mapping[str, str] | None = None) -> str:
         """With `titles`, by grade id, a cell is called after its question and not its id."""
-        names = [cell.words(titles or {}) for cell in self.cells]
+        return self._worded(self.kind.sentence, [cell.words(titles or {}) for cell in self.cells])
+
+    def for_student(self, names: Mapping[str, str]) -> str:
+        """As the work's author is told it. `names` is what `names_for_student` gives."""
+        cells = [cell.words_for_student(names) for cell in self.cells]
+        return without_scratch(self._worded(self.kind.for_student, cells))
+
+    def _worded(self, sentence: str, names: list[str]) -> str:
         listed = list(dict.fromkeys(names))
         more = f" and {len(listed) - _LISTED} more" if len(listed) > _LISTED else ""
         cells = ", ".join(listed[:_LISTED]) + more
-        if self.kind.sentence.startswith("{cells}"):
+        if sentence.startswith("{cells}"):
             cells = cells[0].upper() + cells[1:]
-        return self.kind.sentence.format(*names, cells=cells, **self.details)
+        return sentence.format(*names, cells=cells, **self.details)
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": self.kind.name, "cells": self.cells, "details": self.details}
@@ -189,3 +276,11 @@ class NeedsAttention(CourseError):
     def __init__(self, note: Note, retry: bool = False) -> None:
         super().__init__(note.sentence())
         self.note, self.retry = note, retry
+
+    def __reduce__(self) -> tuple[Any, ...]:  # so that it can come back from a cluster's worker
+        return type(self), (self.note, self.retry)
+
+
+def without_scratch(message: str) -> str:
+    """Python's messages name the temporary files in which a cell ran, and nobody can open those."""
+    return _SCRATCH_FOLDER.sub("", _CELL_FILE.sub("", message))

@@ -26,6 +26,7 @@ from course_svm.classroom._assignment.cells import (
 from course_svm.classroom._assignment.questions import CellKey, Outline
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook import first_release
+from course_svm.classroom._gradebook.notes import without_scratch
 
 TOLD = "outcome"  # in a test's metadata: what its check said
 MAX_MESSAGE = 4_000
@@ -138,7 +139,7 @@ def explain(outcome: Outcome, is_test: bool = True) -> str:
     """Why a cell did not pass, for the student. The mistake's name is not part of it."""
     hint, cell = outcome.mistake.hint if outcome.mistake else "", "test" if is_test else "cell"
     if said := f"{hint}\n{outcome.message}".strip():
-        return said
+        return without_scratch(said)
     return {
         Result.UNANSWERED: "Not answered.",
         Result.WRONG: "Your answer did not pass this test.",

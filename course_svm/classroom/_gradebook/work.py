@@ -6,7 +6,14 @@ from itertools import takewhile
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
-from course_svm.classroom._assignment.cells import grade_id, is_editable, is_untouched, label, text
+from course_svm.classroom._assignment.cells import (
+    grade_id,
+    is_editable,
+    is_untouched,
+    label,
+    text,
+    trimmed,
+)
 from course_svm.classroom._assignment.given import Template
 from course_svm.classroom._course.store import digest
 from course_svm.classroom._gradebook.notes import Note
@@ -24,6 +31,8 @@ class Rebuilt:
     notes: list[Note] = field(default_factory=list)
     # Locked cells that the student edited: the release's version, and theirs.
     overruled: list[tuple[NotebookNode, NotebookNode]] = field(default_factory=list)
+    # Answers of which there is a second version elsewhere: the release's cell, and that version.
+    rivals: list[tuple[NotebookNode, NotebookNode]] = field(default_factory=list)
     documents: dict[str, str] = field(default_factory=dict)  # photographs and such, with checksums
     submitted: NotebookNode | None = None  # what it was rebuilt from
     as_given: "Rebuilt | None" = None  # the same work in the earlier version that it was done on
@@ -41,10 +50,10 @@ class Rebuilt:
         """What could be a written answer but is in no answer's cell, by where it is."""
         cells = self.notebook.cells
         prose = [cells[one] for one in sorted(self.students) if not grade_id(cells[one])]
-        found = {str(label(cell)): text(cell) for cell in prose if cell.cell_type != "code"}
+        found = {str(label(cell)): _whole(cell) for cell in prose if cell.cell_type != "code"}
         for ours, theirs in self.overruled:
             if ours.cell_type != "code" and len(text(theirs)) > len(text(ours)):
-                found[f"their copy of {label(ours)}"] = text(theirs)
+                found[f"their copy of {label(ours)}"] = _whole(theirs)
         return found | self.documents
 
     def overflow(self, index: int) -> set[int]:
@@ -66,7 +75,7 @@ class Rebuilt:
     def answers(self) -> dict[str, str]:
         """For each cell that can have a mark or a comment, a digest of the work that it is for."""
         cells = self.notebook.cells
-        written = [index for index, cell in enumerate(cells) if is_editable(cell) and text(cell)]
+        written = [i for i, cell in enumerate(cells) if is_editable(cell) and _whole(cell)]
         digests = {
             f"{self.name}/{grade_id(cell)}": digest(self._marked_work(index, written))
             for index, cell in enumerate(self.notebook.cells)
@@ -83,8 +92,13 @@ class Rebuilt:
             marked = sorted({index, *self.overflow(index)})
         elif not is_task(cells[index]):
             marked = [i for i in marked if i < index and cells[i].cell_type == "code"]
-        work: list[object] = [(text(cells[i]), cells[i].get("attachments")) for i in marked]
+        work: list[object] = [(_whole(cells[i]), cells[i].get("attachments")) for i in marked]
         if is_untouched(cells[index]):
             return [*work, *self.loose_writing().items()]
         named = [one for one in self.documents.items() if one[0] in cells[index].source]
         return [*work, *named]
+
+
+def _whole(cell: NotebookNode) -> str:
+    """With any stamp, since the digests that tie stored marks to their work were made so."""
+    return trimmed(cell.source)

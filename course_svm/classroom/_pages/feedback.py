@@ -10,7 +10,7 @@ from pathlib import Path
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.personal import shown
-from course_svm.classroom._assignment.questions import Outline, read_outline
+from course_svm.classroom._assignment.questions import Outline, names_for_student, read_outline
 from course_svm.classroom._course.files import write_whole
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import SECRET, TIMESTAMP, Receipt, read_receipt
@@ -91,12 +91,10 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
         for key, answer in answers.items()
     }
     problem = shown(course, assignment, student)
-    # Ids mean nothing to a student. A cell that is in no question is named after the assignment.
-    named = [label.name for note in marks.status.notes for label in note.cells]
-    titles = dict.fromkeys(named, outline.title) | outline.titles
+    names = names_for_student(outline, [part.cell for part in outline.parts])
 
     def notes(group: Group) -> list[str]:
-        return [note.sentence(titles) for note in marks.status.notes if note.kind.group is group]
+        return [one.for_student(names) for one in marks.status.notes if one.kind.group is group]
 
     return render_page(
         "feedback.html",

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum, is_locked
+from nbgrader.utils import is_locked
 
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import Outcome, Result
 from course_svm.classroom._assignment.cells import (
     Label,
     grade_id,
+    is_as_given,
     is_test,
     is_untouched,
     label,
@@ -21,19 +22,28 @@ from course_svm.classroom._assignment.cells import (
     read_notebook,
 )
 from course_svm.classroom._assignment.given import Assignment, Template, support_files, with_sources
-from course_svm.classroom._assignment.questions import Outline, Part, Question, outline_of
+from course_svm.classroom._assignment.questions import (
+    Outline,
+    Part,
+    Question,
+    names_for_student,
+    outline_of,
+    questions_for_student,
+)
 from course_svm.classroom._assignment.student_version import is_judged_later
-from course_svm.classroom._assignment.version import version_of
+from course_svm.classroom._assignment.version import correction_of, version_of
 from course_svm.classroom._course import installed
-from course_svm.classroom._course.files import MAX_FILES, Files
+from course_svm.classroom._course.files import Files
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom._gradebook.notes import Note
+from course_svm.classroom._gradebook.notes import NeedsAttention, Note, without_scratch
 from course_svm.classroom._gradebook.outcomes import auto_score, errors, outcomes
 from course_svm.classroom._gradebook.work import Rebuilt
+from course_svm.classroom.grading._beside import Beside, files_beside
 from course_svm.classroom.grading._pipeline import Pipeline
 from course_svm.classroom.grading._preparing.machine import risks
 from course_svm.classroom.grading._rebuilding.match import belongs, likeness
-from course_svm.classroom.grading._rebuilding.rebuild import rebuild
+from course_svm.classroom.grading._rebuilding.rebuild import rebuild, refuse_rivals
+from course_svm.classroom.grading._stand_in import master_for, release_for
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -51,12 +61,14 @@ class Line:
 
 @dataclass(frozen=True)
 class Report:
-    outline: Outline
+    names: dict[str, str]  # what its author would call each cell, by grade id
     lines: list[Line]
     notes: list[Note]  # damage that was repaired, and limits that were met
     errors: list[tuple[Label, str]]  # outside the tests
     doubt: CourseError | None  # why the grader would give no score
     is_known: bool  # whether the release was at hand to rebuild it on
+    beside: Beside
+    other_files: list[str]  # that were used, though they differ from those that are installed
 
 
 def check(path: Path, hidden: bool = False) -> Report:
@@ -66,22 +78,58 @@ def check(path: Path, hidden: bool = False) -> Report:
     course = Course.open() if installed.is_course(Path.cwd()) else None
     submitted = parse_notebook(path.name, path.read_bytes())
     known = _assignment(path, submitted, hidden, course)
-    assignment = known or Assignment([_own_template(path)], {})
+    template = known.templates[0] if known else _own_template(path, submitted)
+    outline = outline_of(template.name, {template.name: template.release.cells})
+    names = names_for_student(outline, template.release.cells)
+
+    beside = files_beside(path.parent, submitted.cells)
+    given = known.support if known else {}
+    # A corrected file may have come by itself, unless the instructor's newest are at hand.
+    is_newest = course or is_on_a_hub() or _is_later(template.release, submitted)
+    files = beside.files | given if is_newest else given | beside.files
+    assignment = known or Assignment([template], _modules(files))
     pipeline = Pipeline(assignment, course, "autograde" if hidden else "validate")
-    rebuilt = rebuild(assignment.given(assignment.templates[0], submitted), submitted)
-    files = _files_beside(path, pipeline.settings.submission_mb) | assignment.support
-    doubt = pipeline.run_alone([rebuilt], files)
+    with in_students_words(names):
+        rebuilt = rebuild(template, submitted)
+        doubt = pipeline.run_alone([rebuilt], files)
+    try:
+        refuse_rivals(rebuilt)
+    except NeedsAttention as rivalry:
+        doubt = rivalry
 
     rebuilt.notes += risks(rebuilt, files)
-    cells = rebuilt.notebook.cells
-    outline = outline_of(rebuilt.name, {rebuilt.name: rebuilt.template.release.cells})
     stray_errors = [
         (label(cell), _error_text(cell))
-        for cell in cells
+        for cell in rebuilt.notebook.cells
         if errors(cell) and not is_test(cell) and not is_untouched(cell)
     ]
     lines = list(_lines(rebuilt, outline, hidden))
-    return Report(outline, lines, rebuilt.notes, stray_errors, doubt, known is not None)
+    others = [name for name in given if files[name] != given[name]]
+    return Report(names, lines, rebuilt.notes, stray_errors, doubt, bool(known), beside, others)
+
+
+@contextmanager
+def in_students_words(names: dict[str, str]) -> Iterator[None]:
+    """For what stops a student's command, and was worded for their instructor."""
+    try:
+        yield
+    except NeedsAttention as hold:
+        raise CourseError(hold.note.for_student(names)) from hold
+
+
+def is_on_a_hub() -> bool:
+    """Whether the installed releases are in the exchange, where they are always the newest."""
+    has_own = not installed.releases().is_relative_to(installed.notebooks())
+    return installed.has_exchange() and has_own
+
+
+def _is_later(one: NotebookNode, other: NotebookNode) -> bool:
+    return correction_of(one) > correction_of(other)
+
+
+def _modules(files: Files) -> Files:
+    """The pipeline must know of these, or it would load a library of the same name instead."""
+    return {name: content for name, content in files.items() if name.endswith(".py")}
 
 
 def _assignment(
@@ -92,6 +140,7 @@ def _assignment(
     releases = {file: read_notebook(file) for file in masters}
     version = version_of(submitted)
     same = [file for file in releases if version and version_of(releases[file]) == version]
+    same = [file for file in same if not _is_later(submitted, releases[file])]
     if not (same or course) and _is_its_own(path, submitted, hidden):
         return None
     file = max(
@@ -107,7 +156,7 @@ def _assignment(
     master = read_notebook(source) if source and (hidden or source.is_file()) else None
     tests = {grade_id(c): c.source for c in master.cells if is_test(c)} if master else {}
     graded = with_sources(release, tests if hidden else {})
-    template = Template(file.stem, release, graded, master)
+    template = Template(file.stem, release, graded, master or master_for(release))
     return Assignment([template], support_files(file.parent, ["*.pyc"]))
 
 
@@ -138,13 +187,7 @@ def _is_damaged(notebook: NotebookNode) -> bool:
         return True
     if any("@checks.run" in cell.source and not grade_id(cell) for cell in code):
         return True
-    return not all(map(_is_as_released, locked))
-
-
-def _is_as_released(cell: NotebookNode) -> bool:
-    with suppress(KeyError, TypeError, ValueError):  # the metadata may be damaged
-        return bool(cell.metadata.nbgrader["checksum"] == compute_checksum(cell))
-    return False
+    return not all(map(is_as_given, locked))
 
 
 def _releases(course: Course | None, need_masters: bool) -> dict[Path, Path | None]:
@@ -162,33 +205,18 @@ def _releases(course: Course | None, need_masters: bool) -> dict[Path, Path | No
     return {file: masters and masters / file.parent.name / file.name for file in files}
 
 
-def _own_template(path: Path) -> Template:
-    notebook = parse_notebook(path.name, path.read_bytes())
-    if not any(map(is_test, notebook.cells)):
+def _own_template(path: Path, submitted: NotebookNode) -> Template:
+    if not any(map(is_test, submitted.cells)):
         raise CourseError(f"{path.name} is not an assignment: it has no test cells.")
-    # Of copies of one cell, the release had the one that is still as it was handed out.
-    originals: dict[str, NotebookNode] = {}
-    for cell in sorted(notebook.cells, key=_is_as_released, reverse=True):
-        originals.setdefault(grade_id(cell), cell)
-    notebook.cells = [c for c in notebook.cells if not grade_id(c) or originals[grade_id(c)] is c]
-    for cell in notebook.cells:
-        cell.metadata.pop("tags", None)
-        cell.update({"outputs": []} if cell.cell_type == "code" else {})
-    return Template(path.stem, notebook, notebook, None)
-
-
-def _files_beside(path: Path, limit_mb: int) -> Files:
-    """The student's own modules and data, unless the folder is too large to be the assignment's."""
-    files = [one for one in path.parent.iterdir() if one.is_file() and one.suffix != ".ipynb"]
-    is_small = len(files) <= MAX_FILES and sum(one.stat().st_size for one in files) < limit_mb * 1e6
-    return {one.name: one.read_bytes() for one in files if is_small and one.name[0] != "."}
+    release = release_for(submitted)
+    return Template(path.stem, release, release, master_for(release))
 
 
 def _lines(rebuilt: Rebuilt, outline: Outline, hidden: bool) -> Iterator[Line]:
     cells = rebuilt.notebook.cells
     found = list(outcomes(cells, hidden=set()))
     places = {grade_id(cell): index for index, cell in enumerate(cells)}
-    for question in outline.questions:
+    for question in questions_for_student(outline):
         for part in question.graded:
             index = places[part.key[1]]
             cell, outcome = cells[index], found[index]
@@ -205,4 +233,4 @@ def _lines(rebuilt: Rebuilt, outline: Outline, hidden: bool) -> Iterator[Line]:
 
 def _error_text(cell: NotebookNode) -> str:
     error = errors(cell)[-1]
-    return _COLOUR.sub("", f"{error.ename}: {error.evalue[:1000]}").strip(": ")
+    return without_scratch(_COLOUR.sub("", f"{error.ename}: {error.evalue[:1000]}")).strip(": ")

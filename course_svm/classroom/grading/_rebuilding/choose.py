@@ -9,13 +9,14 @@ from nbformat import NotebookNode
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import Cells, parse_notebook
 from course_svm.classroom._assignment.given import Assignment, Template
+from course_svm.classroom._assignment.version import contents_of, listed
 from course_svm.classroom._course.files import Files, checksums
 from course_svm.classroom._course.receipt import BOOKKEEPING
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._rebuilding.archives import archived_notebooks
 from course_svm.classroom.grading._rebuilding.match import belongs, likeness
-from course_svm.classroom.grading._rebuilding.rebuild import rebuild
+from course_svm.classroom.grading._rebuilding.rebuild import rebuild, refuse_rivals
 
 MAX_NOTEBOOKS = 50
 _NOT_A_NOTEBOOK = "{} is not a notebook, and no notebook beside it holds the work."
@@ -36,7 +37,7 @@ def choose(assignment: Assignment, files: Files, student: str = "") -> tuple[lis
     archived = archived_notebooks(own)
     notebooks, doubts = _read_all(files | archived)
     found: dict[str, dict[str, Rebuilt]] = {template.name: {} for template in templates}
-    for path, notebook in notebooks.items():
+    for path, notebook in _without_copies(notebooks).items():
         try:
             given = [assignment.given(template, notebook) for template in templates]
             template = _origin(path, notebook, given, assignment.others)
@@ -44,6 +45,7 @@ def choose(assignment: Assignment, files: Files, student: str = "") -> tuple[lis
             doubts[path] = str(error)
         else:
             found[template.name][path] = rebuild(template, notebook)
+            refuse_rivals(found[template.name][path])
     if not any(found.values()):
         listing = ", ".join(sorted(set(files) - set(_BOOKKEEPING))[:5]) or "no files"
         raise CourseError(" ".join(doubts.values()) or f"There is no notebook, only {listing}.")
@@ -85,6 +87,17 @@ def _read_all(files: Files) -> tuple[dict[str, NotebookNode], dict[str, str]]:
         if len(notebooks) > MAX_NOTEBOOKS:
             raise CourseError(f"The submission holds more than {MAX_NOTEBOOKS} notebooks.")
     return notebooks, doubts
+
+
+def _without_copies(notebooks: dict[str, NotebookNode]) -> dict[str, NotebookNode]:
+    """`update` leaves a copy of the old notebook, and a hub hands in the whole folder."""
+    copies = {digest for one in notebooks.values() for digest in listed(one, "copies")}
+    later = {
+        path: one
+        for path, one in notebooks.items()
+        if contents_of(one) not in copies.difference(listed(one, "copies"))
+    }
+    return later or notebooks
 
 
 def _origin(

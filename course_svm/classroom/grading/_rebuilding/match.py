@@ -7,8 +7,8 @@ from itertools import pairwise
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
-from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import Cells, grade_id, text
+from course_svm.classroom._assignment.cells import Cells, grade_id, label, text
+from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 
 Pairs = dict[int, int]  # from a place in the release to a place in the student's notebook
 _ALIKE = 0.75  # a cell this close to a lost one, and in its place, is that cell edited
@@ -157,7 +157,8 @@ def _pair_answers(lost: dict[int, NotebookNode], unclaimed: dict[int, NotebookNo
         if len(answers) > 1 and found and len(found) != len(answers):
             if any(is_grade(lost[place]) for place in answers):
                 names = " and ".join(grade_id(lost[place]) for place in answers)
-                raise CourseError(f"There is no telling which cell answers which of {names}.")
+                cells = (label(lost[place]) for place in answers)
+                raise NeedsAttention(Note(Kind.MIXED_UP, *cells, names=names))
         elif len(answers) == 1:
             # All the cells stay, in their order. Code comes last, after what it builds on.
             found = [i for i in found if text(unclaimed[i]) != text(lost[answers[0]])] or found

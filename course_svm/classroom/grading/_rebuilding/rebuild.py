@@ -14,6 +14,7 @@ from nbgrader.utils import compute_checksum, is_solution
 
 from course_svm.classroom._assignment.cells import (
     SKIP,
+    STAMP,
     Cells,
     Label,
     grade_id,
@@ -48,7 +49,7 @@ def rebuild(template: Template, submitted: NotebookNode) -> Rebuilt:
         for place, found in sorted(pairs.items())
         if _is_overruled(release[place], student[found])
     ]
-    own = _own_cells(release, student, pairs, ordered, result.notes)
+    own = _own_cells(release, student, pairs, ordered, result)
     edits = {
         place: student[found]
         for place, found in pairs.items()
@@ -56,9 +57,20 @@ def rebuild(template: Template, submitted: NotebookNode) -> Rebuilt:
     }
     if template.earlier:
         then = replace(result, notebook=deepcopy(template.earlier), students=set(), added=set())
+        _keep_their_stamp(then.notebook.cells, student, pairs)
         result.as_given = _fill(then, edits, own)
         edits, own = carry_over(result, edits, own, pasted)
+    else:
+        _keep_their_stamp(result.notebook.cells, student, pairs)
     return _fill(result, edits, own)
+
+
+def _keep_their_stamp(given: Cells, student: Cells, pairs: Pairs) -> None:
+    """Another stamp, or none, is no writing of the student's, and no change to what was marked."""
+    for place, found in pairs.items():
+        ours, theirs = given[place], student[found]
+        if is_editable(ours) and STAMP.search(ours.source) and text(ours) == text(theirs):
+            ours.source = theirs.source
 
 
 def _fill(result: Rebuilt, edits: dict[int, NotebookNode], own: dict[int, Cells]) -> Rebuilt:
@@ -118,13 +130,14 @@ def _settings(cell: NotebookNode) -> list[object]:
 
 
 def _own_cells(
-    release: Cells, student: Cells, pairs: Pairs, ordered: list[tuple[int, int]], notes: list[Note]
+    release: Cells, student: Cells, pairs: Pairs, ordered: list[tuple[int, int]], result: Rebuilt
 ) -> dict[int, Cells]:
     """The student's own cells, by the place in the release that they are to come before."""
     places = {grade_id(cell): place for place, cell in enumerate(release) if grade_id(cell)}
     kept = {place for place, _ in ordered}
     stubs = {text(cell) for cell in release if is_solution(cell) and cell.cell_type == "code"}
     own: dict[int, Cells] = defaultdict(list)
+    notes = result.notes
     for index in sorted(set(range(len(student))) - set(pairs.values())):
         cell = student[index]
         if (original := places.get(grade_id(cell))) is not None:
@@ -133,8 +146,10 @@ def _own_cells(
             if not is_solution(release[original]) or text(cell) in same:
                 notes.append(Note(Kind.SAME_COPY, name))
                 continue
-            _refuse_rival(student, pairs[original], index)
-            notes.append(Note(Kind.OTHER_COPY, name))
+            if _are_rivals(student, pairs[original], index):
+                result.rivals.append((release[original], cell))
+            else:
+                notes.append(Note(Kind.OTHER_COPY, name))
         elif text(cell) in stubs - {""}:
             notes.append(Note(Kind.BLANK_COPY))
             continue
@@ -150,14 +165,19 @@ def _own_cells(
     return own
 
 
-def _refuse_rival(student: Cells, first: int, second: int) -> None:
+def _are_rivals(student: Cells, first: int, second: int) -> bool:
     """Two versions with no test between them run as the student saw them run. Others may not."""
     one, other = student[first], student[second]
     is_apart = any(map(is_test, student[min(first, second) : max(first, second)]))
     is_sibling = one.metadata.nbgrader.get("checksum") == other.metadata.nbgrader.get("checksum")
     both_define = (facts([one]).bound & facts([other]).bound) - facts([one]).imported
-    if is_apart and is_sibling and both_define:
-        raise NeedsAttention(Note(Kind.TWO_VERSIONS, label(one)))
+    return is_apart and is_sibling and bool(both_define)
+
+
+def refuse_rivals(rebuilt: Rebuilt) -> None:
+    """Raise if there is doubt which version of an answer its author meant."""
+    if rebuilt.rivals:
+        raise NeedsAttention(Note(Kind.TWO_VERSIONS, *(label(ours) for ours, _ in rebuilt.rivals)))
 
 
 def _own_cell(theirs: NotebookNode) -> NotebookNode:

@@ -19,12 +19,11 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_output
 from nbgrader.preprocessors import Execute
 
-from course_svm._errors import CourseError
 from course_svm.checks import _outcome
 from course_svm.classroom._assignment.cells import is_skipped, is_test
 from course_svm.classroom._assignment.generate import QUIET
 from course_svm.classroom._course.files import Files
-from course_svm.classroom._gradebook.notes import Kind
+from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.outcomes import LIMITS, TOLD, Cause, causes, errors
 from course_svm.classroom.grading._running.budget import OutputBudget
 from course_svm.classroom.grading._running.kernels import (
@@ -236,10 +235,8 @@ class _Run(Execute):
             if self.kernels.closed:
                 raise MachineError("Grading was stopped.")
             if time.monotonic() > self.deadline:
-                raise CourseError(
-                    f"{self.script.name}.ipynb ran for more than {self.job.notebook_seconds} "
-                    "seconds in all (c.Grading.notebook_seconds)."
-                )
+                limit = str(self.job.notebook_seconds)
+                raise NeedsAttention(Note(Kind.TOO_LONG, notebook=self.script.name, seconds=limit))
             if not _is_running(kernel.process):
                 return fault or _error(Cause.KERNEL_DIED, "The kernel died in this cell."), True
             # Finding the children means reading the whole process table, so it is done seldom.
