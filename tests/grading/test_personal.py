@@ -1,6 +1,8 @@
 """A personal release of the manual's example, from `release` to the marker's page."""
 
 import shutil
+from itertools import count
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -20,6 +22,7 @@ from course_svm.classroom._gradebook.restore import restore
 from course_svm.classroom._lms.release import release
 from course_svm.classroom._nbgrader.model_answers import ShowModelAnswers
 from course_svm.classroom._pages.feedback import feedback
+from course_svm.classroom._pages.review.page import review
 from course_svm.classroom.grading._check import check
 from course_svm.classroom.grading._grade import grade
 from tests.checks.test_problem import CHECK, PROBLEM, SOLUTION
@@ -58,7 +61,9 @@ def work(course, typed, solved=None):
 @pytest.fixture(scope="module")
 def personal_course(tmp_path_factory):
     course = toy_course(tmp_path_factory.mktemp("personal"), cells=master())
-    release(course, "ps1", personal=True)
+    with patch("course_svm.classroom._assignment.personal.secrets") as secrets:
+        secrets.token_hex.return_value = "seeded"  # or two ids might share a problem by chance
+        release(course, "ps1", personal=True)
     return course
 
 
@@ -121,6 +126,25 @@ def test_an_id_in_doubt_needs_attention(graded):
         "twice": Kind.TWO_IDS,
         "old": Kind.OTHER_DRAW,
     }
+
+
+def landing_on(course, student):
+    deal = kept_deal(course, "ps1")
+    wanted = instance_for(student, deal.draw, deal.table)
+    return next(n for n in count() if instance_for(n, deal.draw, deal.table) == wanted)
+
+
+def test_a_made_up_id_with_a_classmates_problem_is_held_and_reviewed(course):
+    submit(course, "ada", work(course, "ada"))
+    submit(course, "bo", work(course, landing_on(course, "ada")))
+    submit(course, "cy", work(course, "12345"))
+    assert [one.score_so_far for one in grade(course, "ps1")] == [4, None, 4]
+
+    submit(course, "dee", work(course, 12345))  # later, so Cy has a score already
+    holds = {one.student: one.hold and one.hold.kind for one in grade(course, "ps1")}
+    assert holds == {"ada": None, **dict.fromkeys(["bo", "cy", "dee"], Kind.SHARED_PROBLEM)}
+    listed = [one for one in review(course, "ps1", None).findings if one.notes]
+    assert {one.students for one in listed} == {("bo",), ("cy",), ("dee",)}
 
 
 def test_an_instructor_can_accept_a_classmate_s_id(graded, tmp_path):

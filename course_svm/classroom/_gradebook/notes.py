@@ -212,6 +212,12 @@ class Kind(Enum):
         "student's problem, add {student!r} to c.Grading.any_id in nbgrader_config.py.",
         "Your notebook's student_id is a classmate's. Tell your instructor.",
     )
+    SHARED_PROBLEM = (
+        HOLD,
+        "The notebook's student_id is {typed!r}, which gives the same problem as {other} has. If "
+        "that is chance, add {student!r} to c.Grading.any_id in nbgrader_config.py.",
+        "Your notebook's student_id, {typed!r}, gives a classmate's problem. Tell your instructor.",
+    )
     TWO_IDS = (
         HOLD,
         "The notebook's student_id is {typed!r}, but it also sets or shows {other!r}. Leave only "

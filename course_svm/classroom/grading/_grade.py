@@ -45,7 +45,7 @@ from course_svm.classroom._gradebook.students import Person, enrolled
 from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._pipeline import Pipeline, only_watched
 from course_svm.classroom.grading._rebuilding.choose import choose
-from course_svm.classroom.grading._rebuilding.identity import check_owner
+from course_svm.classroom.grading._rebuilding.identity import Owners
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from course_svm.classroom.grading._rehearsal import master_failures
 from course_svm.classroom.grading._running.execute import Job
@@ -151,7 +151,8 @@ class Grader:
         self.inbox = Inbox(course, assignment)
         self.autograde = Autograde(course.directory, config=course.config, log=QUIET)
         with course.gradebook() as gradebook:
-            self.people = [*enrolled(gradebook), *map(Person, course.submitters(assignment))]
+            people = [*enrolled(gradebook), *map(Person, course.submitters(assignment))]
+        self.owners = Owners(course, self.pipeline.assignment, people)
         self.lateness = self._lateness()
 
     def pending(self, gradebook: Gradebook, force: bool) -> list[str]:
@@ -162,6 +163,9 @@ class Grader:
         def is_settled(student: str) -> bool:
             record = records.get(student)
             if force or record is None or record.retry:
+                return False
+            is_excused = record.hold or student in self.pipeline.settings.any_id
+            if not is_excused and self.owners.is_in_doubt(student):
                 return False
             return self.inbox.is_current(student, record, rows.get(student))
 
@@ -218,7 +222,7 @@ class Grader:
         submitted_at = read_timestamp(self.course, self.course.submitted(self.assignment, student))
         notebooks, files = choose(self.pipeline.assignment, snapshot.files, student)
         for rebuilt in notebooks:
-            check_owner(rebuilt, student, self.people, student in self.pipeline.settings.any_id)
+            self.owners.check(rebuilt, student, student in self.pipeline.settings.any_id)
         self._preprocess(self.autograde.sanitize_preprocessors, student, notebooks)
         files |= self.pipeline.fixed_files
         job = self.pipeline.job(notebooks, files)

@@ -35,7 +35,7 @@ _TELLING_TOKENS = 25  # in a wrong answer; shorter ones coincide, unless they ho
 _LONG_NUMBER = re.compile(r"[1-9](\.?\d){3}")
 _SIGNS = {
     *(Kind.FORGED, Kind.TAMPERED, Kind.PATCHED, Kind.CANNOT_CROSS, Kind.REFUSED),
-    *(Kind.CLASSMATES_ID, Kind.NO_ID, Kind.TWO_IDS, Kind.OTHER_DRAW),
+    *(Kind.CLASSMATES_ID, Kind.SHARED_PROBLEM, Kind.NO_ID, Kind.TWO_IDS, Kind.OTHER_DRAW),
 }
 _REACHES_INSIDE = re.compile(
     r"^[^#\n]*(?:setattr\(\s*(?:checks|builtins)\b|\bchecks\.\w+\s*=[^=]|\bchecks\._|vars\(checks\)"
