@@ -8,7 +8,7 @@ jobs:
     container: python:3.11-bookworm # Debian, whose Chromium is an ordinary package
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: git config --global --add safe.directory "$PWD"
       - run: bash .ci/run
   other-systems:
@@ -19,8 +19,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: python -m pip install -c constraints.txt -e ".[test]"
