@@ -11,7 +11,7 @@ from course_svm._numerics.threads import own_threads
 from course_svm._numerics.tiles import CLASSROOM_SIZE, HAS_NUMBA, Tiles, compiles
 from course_svm.duality import NotSeparableError, Problem, Solution
 from course_svm.solvers._fast import active_set, block_pivoting, interior_point
-from course_svm.solvers._fast.dual import Dual, Unbounded, start
+from course_svm.solvers._fast.dual import Dual, Unbounded, rounded, start
 from course_svm.solvers._fast.progress import Progress
 from course_svm.solvers._fast.working_sets import WorkingSets
 from course_svm.solvers._guards import refuse_conflicts, warn_if_invalid, warn_if_unfinished
@@ -197,7 +197,7 @@ def _by_working_sets(
         solver.optimise(state, tiles, points)
     except Unbounded:
         raise NotSeparableError from None
-    alpha = np.abs(state.beta)
+    alpha = np.abs(rounded(state.beta, dual.low, dual.high))
     # The running residual saves a pass over the kernel, but large multipliers make it drift.
     largest = points[[alpha.argmax()]]
     reach = alpha.max() * abs(tiles.part(largest, largest).whole().item())

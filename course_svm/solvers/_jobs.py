@@ -25,7 +25,7 @@ from course_svm.solvers._choice import (
     suits_interior_point,
 )
 from course_svm.solvers._fast.batch import DualBatch
-from course_svm.solvers._fast.dual import EPS, DualState, start
+from course_svm.solvers._fast.dual import EPS, DualState, rounded, start
 from course_svm.solvers._fast.progress import Progress
 from course_svm.solvers._guards import warn_if_invalid, warn_if_unfinished
 
@@ -139,6 +139,7 @@ class TrainingJob:
             tol = min(tol, LARGE_LINEAR_TOL)
         patience = min(self._nanoseconds_otherwise(size), _MAX_NANOSECONDS)
         answers.steps[:] = self._batch.optimise(rows, state, tol, patience, self.settings.max_steps)
+        state.beta[:] = rounded(state.beta, state.low, state.high)
 
         answers.alpha[:], answers.scores[:] = np.abs(state.beta), target - state.residual
         if answers.w is not None:

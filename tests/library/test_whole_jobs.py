@@ -65,13 +65,16 @@ def test_sparse_rows_and_a_table_give_what_dense_rows_give():
     assert model.coef_.toarray() == approx(expected.coef_, abs=1e-7)
 
 
-@pytest.mark.parametrize("size", [1e-6, 1e6])
-def test_the_units_and_the_origin_do_not_matter(size):
-    X, y = classes(5, 80, 3)
+@pytest.mark.parametrize("seed", [0, 1, 15, 44, 50])  # from 15 on, some b is not unique
+@pytest.mark.parametrize("size", [1e-8, 1e-6, 1e3, 1e6])
+def test_the_units_and_the_origin_do_not_matter(size, seed):
+    """Rounding the moved points changes the exact answer by about 1e-11."""
+    X, y = classes(5, 80, 3, seed)
     plain = SVC(kernel="linear", decision_function_shape="ovo").fit(X, y)
     moved = SVC(kernel="linear", decision_function_shape="ovo", C=size**-2)
     far = size * (X + 1e4)
-    assert moved.fit(far, y).decision_function(far) == approx(plain.decision_function(X), abs=1e-6)
+    assert moved.fit(far, y).decision_function(far) == approx(plain.decision_function(X), abs=1e-8)
+    assert all(solution.kkt(1e-8).satisfied for solution in moved.solutions_)
 
 
 def test_a_hard_margin_with_many_classes():

@@ -16,7 +16,6 @@ from course_svm.solvers._fast.progress import Progress
 _MAX_MOVES_PER_POINT = 50
 _MAX_FEATURES_WHEN_WIDE = 200
 _HOPELESS_NOISE = 0.01  # of a margin: beta has outgrown the floats
-_ON_THE_WALL = 1e-13  # of a multiplier's range
 
 
 def finish(dual: Dual, beta: Array, tol: float, progress: Progress) -> tuple[Array, Array | None]:
@@ -82,4 +81,4 @@ def settle(
         levelled = blocked.any() or np.ptp(residual.values[free]) < 0.9 * np.ptp(values[free])
         if length <= 0 or not levelled:
             patience *= 2
-    return rounded(beta, low, high, _ON_THE_WALL), moves
+    return rounded(beta, low, high), moves

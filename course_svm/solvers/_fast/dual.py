@@ -19,6 +19,7 @@ from course_svm._numerics.tiles import LazyGram, Tiles
 EPS = float(np.finfo(float).eps)
 _LAZY_GRAM_ABOVE = 300  # points; a smaller matrix costs less than keeping track of its rows
 _DENSITY_SAMPLE = 64
+_ON_THE_WALL = 1e-13  # of a multiplier's range
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,9 +111,12 @@ def between(low: Array, high: Array, below: Array, above: Array) -> Array:
     return np.where(nearer_low, low, high) + np.where(nearer_low, below, -above)
 
 
-def rounded(beta: Array, low: Array, high: Array, closeness: float) -> Array:
-    """Put on its wall each entry that is within `closeness` of it, relative to its range."""
-    near = closeness * np.minimum(high - low, np.abs(beta).max())
+def rounded(beta: Array, low: Array, high: Array, closeness: float = _ON_THE_WALL) -> Array:
+    """Put on its wall each entry that is within `closeness` of it, relative to its range.
+
+    One that round-off has left beside its wall would count as free, and so decide b.
+    """
+    near = closeness * np.minimum(high - low, np.abs(beta).max(axis=-1, keepdims=True))
     return np.where(beta - low <= near, low, np.where(high - beta <= near, high, beta))
 
 

@@ -145,16 +145,18 @@ def _newton_step(K: LazyGram, rows: Array, state: DualState) -> Array:
     starts = K.slots(np.where(is_free, points, points[:, :1])) * len(K.stored)
     free_rows = K.stored.take(starts[:, :, None] + rows[:, None, :])
 
-    # K step + b = residual in the free rows, and sum step = 0.
+    # K step + b = residual in the free rows, and sum step = 0. K is measured in its largest value,
+    # or with large features the ones of that last equation would be lost beside it.
+    unit = np.abs(K.diagonal()).max() or 1
     system, sides = np.zeros((len(rows), size + 1, size + 1)), np.zeros((len(rows), size + 1, 1))
     both_free = is_free[:, :, None] & is_free[:, None, :]
     system[:, :size, :size] = K.stored.take(starts[:, :, None] + points[:, None, :]) * both_free
-    ridge = _RIDGE * (np.abs(K.diagonal()).max() or 1)
-    system[:, range(size), range(size)] += np.where(is_free, ridge, 1)
+    system /= unit
+    system[:, range(size), range(size)] += np.where(is_free, _RIDGE, 1)
     system[:, size, :size] = system[:, :size, size] = is_free
     system[:, size, size] = ~is_free.any(axis=1)
     sides[:, :size, 0] = residual * is_free
-    step = np.linalg.solve(system, sides)[:, :size, 0] * is_free
+    step = np.linalg.solve(system, sides)[:, :size, 0] * is_free / unit
 
     wall = np.where(step > 0, high, low)
     room = np.divide(wall - beta, step, out=np.full(step.shape, np.inf), where=step != 0)
