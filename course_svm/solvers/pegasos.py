@@ -4,6 +4,10 @@ The objective |w|^2/2 + sum C_i max(0, 1 - y_i f(x_i)) has the subgradient w - s
 where the sum is over the points with y_i f(x_i) < 1. A random batch of points estimates that sum,
 and step t moves 1/t of the way against the estimate. No step costs more when n grows.
 
+The steps measure x from the mean of the points. The problem stays the same, because b makes up for
+the move. But far from the origin, any small turn of w needs a huge change of b, which short steps
+would never finish.
+
 >>> from course_svm.duality import primal_objective
 >>> problem = Problem([[-2], [-1], [1], [2]], [-1, -1, 1, 1], C=1)
 >>> w, b = solve_pegasos(problem, n_steps=2000)
@@ -33,15 +37,19 @@ def steps(problem: Problem, batch_size: int = 1, seed: int = 0) -> Iterator[tupl
     if batch_size < 1:
         raise ValueError(f"A batch needs at least one point, not {batch_size}.")
     X, y, C = problem.kernel.features(problem.X), problem.y, problem.C
-    w, b = np.zeros(X.shape[1]), 0.0
+    mean = np.ravel(X.sum(axis=0)) / problem.n
+    w, b, f_at_mean = np.zeros(X.shape[1]), 0.0, 0.0
     rng = np.random.default_rng(seed)
 
     for t in count(1):
         batch = rng.integers(problem.n, size=batch_size)
         violates = y[batch] * (X[batch] @ w + b) < 1
         pull = violates * C[batch] * y[batch] * problem.n / batch_size
-        w = w - (w - pull @ X[batch]) / t
-        b = b + pull.sum() / t
+        # This is pull @ (X[batch] - mean), written so that a sparse X stays sparse.
+        towards = pull @ X[batch] - pull.sum() * mean
+        w = w - (w - towards) / t
+        f_at_mean = f_at_mean + pull.sum() / t
+        b = f_at_mean - w @ mean
         yield w, b
 
 
