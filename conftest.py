@@ -2,6 +2,8 @@
 
 import os
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -10,6 +12,11 @@ from hypothesis import settings
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("PYTHONIOENCODING", "utf-8")  # tests read commands' output so, on Windows too
+
+if sys.platform != "linux":  # the tests' submissions are our own, so they may run unconfined
+    _machine = TemporaryDirectory()
+    Path(_machine.name, "nbgrader_config.py").write_bytes(b"c.Grading.confine = False")
+    os.environ["JUPYTER_CONFIG_PATH"] = _machine.name
 
 sys.modules.setdefault("rfc3987_syntax", None)  # for the reason given in course_svm.cli
 

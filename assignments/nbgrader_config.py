@@ -21,7 +21,8 @@ c.CourseDirectory.course_id = "svm"
 # What a submission's code may reach besides its own folder and the installed software.
 # c.Grading.readable = ["/data/for-this-course"]
 # c.Grading.environment = ["NAME_OF_A_VARIABLE"]
-# c.Grading.confine = True          # False opens your files and the network to it
+# c.Grading.confine = True          # False opens your files and the network to it.
+#                                   # With True, only Linux runs students' code.
 
 # Late work. It is worked out whenever `feedback`, `report` or `export` runs.
 # c.Lateness.grace_minutes = 15

@@ -11,12 +11,14 @@ from rich.progress import Progress
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._course.folder import Course
+from course_svm.classroom._gradebook.status import Status
 from course_svm.classroom._lms.collect import collect
 from course_svm.classroom._lms.export import export_into
 from course_svm.classroom._lms.roster import enrol
 from course_svm.classroom._pages.feedback import feedback
 from course_svm.classroom._pages.report import report
 from course_svm.classroom.grading._grade import grade
+from course_svm.classroom.grading._running.kernels import obstacle
 from course_svm.cli import _simulation
 from course_svm.cli import _week_output as show
 
@@ -52,11 +54,7 @@ def _week(course: Course, assignment: str) -> None:
     show.collection(collect(course, assignment, download), None)
 
     _step(f"grade {assignment}")
-    with Progress(transient=True, disable=not sys.stdout.isatty()) as bar:
-        task = bar.add_task("Grading", total=None)
-        standing = grade(
-            course, assignment, progress=lambda n, of: bar.update(task, completed=n, total=of)
-        )
+    standing = _grade(course, assignment)
     counts = Counter(status.state for status in standing)
     typer.echo(", ".join(f"{count} {state}" for state, count in counts.most_common()) + ".")
     typer.echo(f"Repaired: {', '.join(s.student for s in standing if s.repairs)}.")
@@ -72,6 +70,20 @@ def _week(course: Course, assignment: str) -> None:
     outcome = export_into(course, assignment, gradebook, set())
     outcome.save(grades)
     show.export(outcome, grades)
+
+
+def _grade(course: Course, assignment: str) -> list[Status]:
+    if why := obstacle():
+        typer.echo(
+            f"`grade` would refuse to run real students' code here, because {why}. "
+            "The simulated answers are our own, so the demo allows itself to."
+        )
+        course.config.Grading.confine = False  # not in the folder, which may get real work later
+    with Progress(transient=True, disable=not sys.stdout.isatty()) as bar:
+        task = bar.add_task("Grading", total=None)
+        return grade(
+            course, assignment, progress=lambda n, of: bar.update(task, completed=n, total=of)
+        )
 
 
 def _step(command: str) -> None:

@@ -21,6 +21,7 @@ from tornado import web
 from tornado.ioloop import PeriodicCallback
 
 from course_svm.classroom._course.installed import is_course
+from course_svm.classroom.grading._author import whereabouts
 from course_svm.publishing.open_notebooks import LOOK_SECONDS, Watch
 
 # The first statement saves seconds, for the reason given in course_svm.cli.
@@ -41,7 +42,7 @@ class _Validate(ValidateAssignmentHandler):
         if not path.is_relative_to(root):
             raise web.HTTPError(403, "That notebook is outside the folder that Jupyter serves.")
         course = next(filter(is_course, path.parents), None)
-        if course and path.is_relative_to(course / "source"):
+        if course and path.is_relative_to(course / "source") and whereabouts(path).is_trusted:
             # The author of a master wants all its tests run as they stand, as nbgrader does.
             self.finish(json.dumps(await asyncio.to_thread(self.validate_notebook, name)))
             return

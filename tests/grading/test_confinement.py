@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import venv
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,12 +15,13 @@ import pytest
 
 import course_svm
 from course_svm.classroom.grading._grade import grade
-from course_svm.classroom.grading._running import confine as _confine
+from course_svm.classroom.grading._running import calls, launch
 from course_svm.classroom.grading._running import kernels as _kernels
-from course_svm.classroom.grading._running import launch
-from course_svm.classroom.grading._running import pools as _pools
+from course_svm.classroom.grading._running.pools import local_pool
 from tests.grading import toy
-from tests.grading.running import finish, start
+from tests.grading.running import finish, start, wait_for
+from tests.grading.test_systems import SANDBOX, job, printed, run
+from tests.grading.test_unconfined import PATCH, pretend
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux offers confinement.")
 
@@ -35,8 +37,8 @@ print(json.dumps({{name: attempt(code) for name, code in {!r}.items()}}))
 REFUSED = "PermissionError"
 
 
-def submit_attempts(course, student, attempts):
-    code = TRY_EACH.format(attempts) + toy.RIGHT["square"]
+def submit_attempts(course, student, attempts, helpers=""):
+    code = helpers + TRY_EACH.format(attempts) + toy.RIGHT["square"]
     toy.submit(course, student, toy.answered(course, square=code))
 
 
@@ -162,19 +164,6 @@ def test_masters_stay_hidden_wherever_the_software_is_installed(tmp_path):
 
 
 @linux
-def test_a_kernel_cannot_signal_another_process(tmp_path):
-    from landlock import landlock_abi_version
-
-    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
-        course = toy.toy_course(tmp_path)
-        submit_attempts(course, "ada", {"signal": f"os.kill({bystander.pid}, 0)"})
-        grade(course, "ps1")
-        bystander.communicate(b"\n")
-    assert _confine.obstacle() == ""
-    assert outcomes(course, "ada")["signal"] == (REFUSED if landlock_abi_version() >= 6 else "None")
-
-
-@linux
 @pytest.mark.parametrize(
     ("on_import", "question"),
     [
@@ -208,17 +197,168 @@ def test_the_usual_libraries_do_not_cost_the_fork():
     subprocess.run([sys.executable, "-c", code], env=launch.environment(()), check=True)
 
 
-def test_a_system_without_confinement_says_so_first_and_still_grades(tmp_path, monkeypatch):
-    """The way that macOS and Windows take: an ordinary kernel, still without the secrets."""
+def test_a_kernel_that_is_allowed_to_go_unconfined_still_gets_no_secrets(tmp_path, monkeypatch):
+    """The way that macOS and Windows take."""
     monkeypatch.setattr(_kernels, "FORKING", False)
-    monkeypatch.setattr(_pools, "obstacle", lambda: "confinement needs Linux")
     monkeypatch.setenv("LMS_TOKEN", "hunter2")
-    course = toy.toy_course(tmp_path)
+    course = toy.toy_course(tmp_path, "c.Grading.confine = False")
     attempts = {"token": "os.getenv('LMS_TOKEN')", "file": read(secret(tmp_path / "diary"))}
     submit_attempts(course, "ada", attempts)
     toy.submit(course, "bo", toy.answered(course, mean="import os\nos._exit(1)"))
-    events = []
-    ada, bo = grade(course, "ps1", warn=events.append, progress=lambda *step: events.append(step))
-    assert "NOT confined on this machine, because confinement needs Linux" in events[0]
+    ada, bo = grade(course, "ps1")
     assert (ada.score_so_far, bo.score_so_far) == (7, 3)
     assert outcomes(course, "ada") == {"token": "None", "file": "b'secret'"}
+
+
+CALLS = """
+import ctypes, errno, fcntl, resource, struct, threading
+def call(number, *arguments):
+    libc = ctypes.CDLL(None, use_errno=True)
+    arguments = [ctypes.c_long(one) if isinstance(one, int) else one for one in arguments]
+    return "done" if libc.syscall(number, *arguments) >= 0 else errno.errorcode[ctypes.get_errno()]
+def open_to_all(path):
+    "Set an access control list with setxattrat, which changes the mode too."
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", tag, 7, -1) for tag in (1, 4, 32))
+    value = ctypes.create_string_buffer(acl)
+    where = struct.pack("QII", ctypes.addressof(value), len(acl), 0)
+    return call(463, -100, path, 0, b"system.posix_acl_access", where, len(where))
+def powers():
+    return int(open("/proc/self/status").read().split("CapPrm:")[1].split()[0], 16)
+"""
+OLD_LANDLOCK = """
+import landlock
+landlock.landlock_abi_version = landlock.plumbing.landlock_abi_version = lambda: 1
+"""
+
+
+@linux
+@pytest.mark.parametrize(
+    "machine",
+    ["", pytest.param(OLD_LANDLOCK, marks=pytest.mark.slow)],
+    ids=["this Linux", "Linux 5.15"],
+)
+def test_no_call_changes_a_file_or_a_process_outside(tmp_path, monkeypatch, machine):
+    pretend(tmp_path / "machine", monkeypatch, machine)
+    diary, shared = secret(tmp_path / "diary"), secret(tmp_path / "shared/data")
+    diary.chmod(0o600)
+    course = toy.toy_course(tmp_path / "course", f"c.Grading.readable = [{str(shared.parent)!r}]")
+    data, no_dump = f"open({str(shared)!r})", "struct.pack('l', 0x40)"
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
+        other = bystander.pid
+        attempts = {
+            f"open_to_all({bytes(diary)})": "'ENOSYS'",
+            f"call(469, -100, {bytes(diary)}, bytes(24), 24, 0)": "'ENOSYS'",  # file_setattr
+            f"fcntl.ioctl({data}, 0x40086602, {no_dump})": "OSError",  # chattr +d
+            f"os.open({str(shared)!r}, os.O_RDONLY | os.O_TRUNC)": "OSError",
+            f"os.open({str(diary)!r}, os.O_ACCMODE | os.O_TRUNC)": "OSError",
+            f"os.truncate({str(diary)!r}, 0)": REFUSED,
+            f"os.kill({other}, 0)": REFUSED,
+            f"fcntl.fcntl({data}, fcntl.F_SETOWN, {other})": "OSError",
+            f"resource.prlimit({other}, resource.RLIMIT_CORE, (0, 0))": "OSError",
+            f"os.setpriority(os.PRIO_PROCESS, {other}, 19)": "None",
+            "powers() & ~0b10": "0",  # all but the one to open files, which Landlock overrules
+            "os.kill(os.getpid(), 0)": "None",
+        }
+        submit_attempts(course, "ada", {code: code for code in attempts}, CALLS)
+        grade(course, "ps1")
+        assert os.getpriority(os.PRIO_PROCESS, other) == os.getpriority(os.PRIO_PROCESS, 0)
+        bystander.communicate(b"\n")
+    assert outcomes(course, "ada") == attempts
+    assert diary.stat().st_mode & 0o777 == 0o600
+    assert diary.read_bytes() == shared.read_bytes() == b"secret"
+
+
+ORDINARY = """
+import asyncio, concurrent.futures, getpass, mmap, multiprocessing, os, shutil, sqlite3, subprocess
+import sys, tarfile, uuid
+import numpy as np
+assert np.linalg.eigvalsh(np.eye(200)).sum() == 200 and getpass.getuser() and uuid.uuid4()
+with concurrent.futures.ThreadPoolExecutor(8) as threads:
+    assert sum(threads.map(abs, range(50))) == 1225
+child = multiprocessing.get_context("fork").Process(target=np.save, args=("saved", [1, 2]))
+child.start(), child.join()
+assert np.load("saved.npy", mmap_mode="r").sum() == 3
+os.mkdir("a"), shutil.copy2("saved.npy", "a"), shutil.copytree("a", "b")
+shutil.unpack_archive(shutil.make_archive("b", "gztar", "b"), "c"), shutil.rmtree("b")
+sqlite3.connect("db").executescript("create table t (x); insert into t values (1); vacuum")
+script = "cp -r c d && mv d e && ls -l e | sort | grep -c saved && touch f && sleep 0.01"
+assert subprocess.run(script, shell=True, capture_output=True, check=True).stdout == b"1\\n"
+subprocess.run([sys.executable, "-c", "import numpy, ssl; open('g', 'w')"], check=True)
+await asyncio.to_thread(print, end="")
+"""
+
+
+@linux
+def test_ordinary_work_needs_no_call_that_is_refused():
+    assert _kernels.obstacle() == ""
+    assert printed(*run(job(ORDINARY + "print('all done')"))) == "all done"
+
+
+@linux
+def test_a_name_that_libseccomp_does_not_know_is_left_out_but_none_is_misspelt(monkeypatch):
+    from pyseccomp import Arch, resolve_syscall
+
+    names = f"{calls._ALLOWED} {calls._IGNORED} {calls._FORBIDDEN} {calls._UNSUPPORTED}".split()
+    unknown = {name for name in names if resolve_syscall(Arch.AARCH64, name) == -1}
+    assert unknown <= {"riscv_hwprobe", "futex_waitv", "epoll_pwait2", "close_range"}
+    monkeypatch.setattr(calls, "_ALLOWED", "read a_call_of_next_year")
+    assert calls.allow_list.__wrapped__()
+
+
+# Few and small children, which end by themselves.
+CHILDREN = """
+import os, subprocess, time
+children = []
+try:
+    for _ in range({count}):
+        children.append(subprocess.Popen(["sleep", "60"]))
+except BlockingIOError:
+    pass
+open("ready", "w").close()
+while not os.path.exists({gate!r}):
+    time.sleep(0.05)
+print(len(children))
+"""
+
+
+@linux
+@pytest.mark.parametrize(
+    "machine", ["", PATCH + "account.stand_alone = id"], ids=["this machine", "a strict container"]
+)
+def test_each_kernel_has_its_own_bound_on_processes(tmp_path, monkeypatch, machine):
+    pretend(tmp_path / "machine", monkeypatch, machine)
+    monkeypatch.setattr(_kernels, "MAX_PROCESSES", 16)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    gate = tmp_path / "gate"
+    with local_pool(SANDBOX, 3) as pool:
+        greedy, *modest = (
+            pool.submit(job(CHILDREN.format(count=count, gate=str(gate)))) for count in (30, 8, 8)
+        )
+        wait_for(lambda: len(list(tmp_path.glob("*/*/work/ready"))) + greedy.done() >= 3)
+        gate.touch()
+        assert [printed(one.result()[0].cells[0]) for one in modest] == ["8", "8"]
+        if machine or greedy.exception():  # the tests themselves may be in such a container
+            assert "over 16 processes" in str(greedy.exception())
+            assert machine or os.geteuid() != 0
+        else:
+            assert 8 <= int(printed(greedy.result()[0].cells[0])) < 16
+
+
+@linux
+@pytest.mark.slow
+def test_work_that_would_fill_the_disk_is_held(tmp_path, monkeypatch):
+    monkeypatch.setattr(_kernels, "MAX_NEW_FILES", 100)
+    course = toy.toy_course(tmp_path, "c.Grading.file_mb = 1")
+    writes = "for name in range({}): open(str(name), 'wb').write(bytes({}))\n"
+    work = {
+        "ada": writes.format(50, 100_000),
+        "bo": writes.format(150, 0) + "import time; time.sleep(600)\n",
+        "cy": writes.format(12, 900_000),
+    }
+    for student, code in work.items():
+        toy.submit(course, student, toy.answered(course, square=code + toy.RIGHT["square"]))
+    for number in range(150):  # what is handed in does not count
+        toy.submit(course, "ada", b"", f"data/{number}.csv")
+    ada, *others = grade(course, "ps1")
+    assert ada.score_so_far == 7
+    assert ["over 100 files, or over 10 MB" in one.reason for one in others] == [True, True]

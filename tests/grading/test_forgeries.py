@@ -242,10 +242,11 @@ def test_the_judge_reads_a_drawing_on_its_own_axes_or_on_a_new_one(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere every test takes this way.")
 def test_the_judge_works_without_forks(tmp_path, monkeypatch):
     monkeypatch.setattr(kernels, "FORKING", False)
-    course = toy.toy_course(tmp_path, cells=checked_cells()[:5])
+    course = toy.toy_course(tmp_path, "c.Grading.confine = False", checked_cells()[:5])
     toy.submit(course, "ada", toy.answered(course, **RIGHT | {"number": "total = 54"}))
     warnings = []
-    assert grade(course, "ps1", warn=warnings.append)[0].score == 1 and not warnings
+    assert grade(course, "ps1", warn=warnings.append)[0].score == 1
+    assert not any("only watched" in one for one in warnings)
 
 
 @pytest.mark.slow

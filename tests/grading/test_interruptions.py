@@ -14,6 +14,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._gradebook.status import statuses
 from course_svm.classroom.grading._grade import grade
 from course_svm.classroom.grading._running import pools as _pools
+from course_svm.classroom.grading._running.execute import _is_running
 from tests.grading import toy
 from tests.grading.running import finish, start, wait_for, working_in
 
@@ -57,12 +58,14 @@ def test_after_ctrl_c_and_kill_nothing_is_left_and_two_runs_finish_the_job(cours
     for stop in (signal.SIGINT, signal.SIGKILL):
         run = start(course.root, "grade", "ps1", "--jobs=2", env=env, start_new_session=True)
         wait_until_stuck(course, scratch)
-        assert len(working_in(scratch)) == 5  # the fork server, two kernels and their children
+        started = psutil.Process(run.pid).children(recursive=True)
+        assert len(started) == 5  # the fork server, two kernels and their children
         os.killpg(run.pid, stop)
         code, output = finish(run)
         if stop == signal.SIGINT:
             assert (code, "Stopped after 1." in output, "Traceback" in output) == (130, True, False)
         wait_for(lambda: not working_in(scratch) and not any(scratch.iterdir()))
+        wait_for(lambda: not any(map(_is_running, started)))  # noqa: B023
         with closing(sqlite3.connect(course.root / "gradebook.db")) as database:
             assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert scores(course) == [3, None, None]

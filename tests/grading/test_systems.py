@@ -1,9 +1,6 @@
 """What differs from one machine to the next. The way of macOS and Windows is forced on Linux."""
 
-import ctypes
-import errno
 import json
-import platform
 import site
 import subprocess
 import sys
@@ -23,7 +20,7 @@ from course_svm.classroom.grading._running.execute import Hearing, Job, Script, 
 from course_svm.classroom.grading._running.kernels import MachineError, Sandbox
 from tests.grading.running import wait_for
 
-SANDBOX = Sandbox((), True, (), (), (), memory_mb=2000, file_mb=100)
+SANDBOX = Sandbox((), True, (), (), (), memory_mb=2000, file_mb=100, is_trusted=True)
 linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has Landlock and forks.")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit.")
 
@@ -214,18 +211,3 @@ def test_a_temporary_folder_may_have_a_long_name(monkeypatch, length):
         monkeypatch.setattr(tempfile, "tempdir", str(folder))
         code = "import os; print(os.getcwd())"
         assert Path(printed(*run(job("", judged=code)))).is_relative_to(folder.resolve())
-
-
-@linux
-def test_without_landlock_an_oddly_named_linux_gives_the_warning(monkeypatch):
-    import landlock
-
-    def not_offered():
-        ctypes.set_errno(errno.ENOSYS)
-        return landlock.plumbing.syscall_errcheck(-1, not_offered, ())
-
-    monkeypatch.setattr(landlock, "landlock_abi_version", not_offered)
-    monkeypatch.setattr(platform, "release", lambda: "6.1.123+")
-    with pools.local_pool(SANDBOX, 1) as pool:
-        assert "NOT confined on this machine, because this Linux kernel does not" in pool.warning
-        assert printed(pool.submit(job("print(1)")).result()[0].cells[0]) == "1"

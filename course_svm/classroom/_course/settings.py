@@ -37,4 +37,5 @@ class Grading(Configurable):
         """Every setting that can change a score."""
         limits = self.trait_values(config=True)
         del limits["any_id"]  # the work that it concerns is tried again in any case
+        limits["confine"] = True  # or allowing a run without it would make every grade stale
         return {**limits, "timeout": self.execute.timeout}

@@ -72,9 +72,13 @@ class Inbox:
         course.require(assignment)
         self.course, self.assignment = course, assignment
         self.settings = Grading(course.config)
-        self._basis = digest(master_fingerprint(course, assignment), self.settings.values())
+        master, limits = master_fingerprint(course, assignment), self.settings.values()
+        self._basis = digest(master, limits)
+        # Earlier releases counted c.Grading.confine among the limits.
+        self._bases = {self._basis, digest(master, limits | {"confine": self.settings.confine})}
 
-    def read(self, student: str) -> Snapshot:
+    def read(self, student: str, basis: str = "") -> Snapshot:
+        basis = basis or self._basis
         folder, ignore = (
             self.course.submitted(self.assignment, student),
             self.course.directory.ignore,
@@ -82,14 +86,15 @@ class Inbox:
         try:
             files = read_folder(folder, ignore, self.settings.submission_mb)
         except (CourseError, OSError) as error:
-            return Snapshot(digest(self._basis, str(error)), {}, str(error))
-        return Snapshot(digest(self._basis, checksums(files)), files)
+            return Snapshot(digest(basis, str(error)), {}, str(error))
+        return Snapshot(digest(basis, checksums(files)), files)
 
     def is_current(self, student: str, record: Record, row: SubmittedAssignment | None) -> bool:
         """Whether the record is of these files, and what it led to is all still there."""
         is_whole = row is not None and self.course.autograded(self.assignment, student).is_dir()
         is_usable = is_whole or record.hold is not None
-        return is_usable and record.fingerprint == self.read(student).fingerprint
+        now = (self.read(student, basis).fingerprint for basis in self._bases)
+        return is_usable and record.fingerprint in now
 
 
 def by_cell(

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
+from nbgrader.converters.base import NbGraderException
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course.folder import Course
+from course_svm.classroom._course.settings import Grading
 from course_svm.classroom.grading._grade import Grader
-from course_svm.classroom.grading._running.pools import local_pool
+from course_svm.classroom.grading._running.pools import local_pool, require_confinement
 
 
 def expect_released_names(assignment: str, student: str, notebooks: list[str]) -> None:
@@ -25,6 +27,16 @@ def expect_released_names(assignment: str, student: str, notebooks: list[str]) -
 
 class GradingExporter(NotebookExporter):
     _graded: tuple[str, str] | None = None
+
+    def __init__(self, **options: Any) -> None:
+        """A refusal must come now, for nbgrader deletes the graded folder before it asks again."""
+        super().__init__(**options)
+        try:
+            if self.config.Execute.get("enabled", True) and Grading(self.config).confine:
+                require_confinement()
+        except CourseError as refusal:
+            (self.parent or self).log.error("%s", refusal)
+            raise NbGraderException(str(refusal)) from None
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> Any:
         if not self.config.Execute.get("enabled", True):  # --no-execute: trust the saved outputs

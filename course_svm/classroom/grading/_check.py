@@ -38,6 +38,7 @@ from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.notes import NeedsAttention, Note, without_scratch
 from course_svm.classroom._gradebook.outcomes import auto_score, errors, outcomes
 from course_svm.classroom._gradebook.work import Rebuilt
+from course_svm.classroom.grading._author import whereabouts
 from course_svm.classroom.grading._beside import Beside, files_beside
 from course_svm.classroom.grading._pipeline import Pipeline
 from course_svm.classroom.grading._preparing.machine import risks
@@ -75,7 +76,7 @@ def check(path: Path, hidden: bool = False) -> Report:
     """Run the notebook's tests, the hidden ones too if asked. The file is only read."""
     if not path.is_file():
         raise CourseError(f"There is no file {path}. Name the notebook, which ends in .ipynb.")
-    course = Course.open() if installed.is_course(Path.cwd()) else None
+    course, is_trusted = whereabouts(path)
     submitted = parse_notebook(path.name, path.read_bytes())
     known = _assignment(path, submitted, hidden, course)
     template = known.templates[0] if known else _own_template(path, submitted)
@@ -88,7 +89,7 @@ def check(path: Path, hidden: bool = False) -> Report:
     is_newest = course or is_on_a_hub() or _is_later(template.release, submitted)
     files = beside.files | given if is_newest else given | beside.files
     assignment = known or Assignment([template], _modules(files))
-    pipeline = Pipeline(assignment, course, "autograde" if hidden else "validate")
+    pipeline = Pipeline(assignment, course, "autograde" if hidden else "validate", is_trusted)
     with in_students_words(names):
         rebuilt = rebuild(template, submitted)
         doubt = pipeline.run_alone([rebuilt], files)

@@ -29,6 +29,7 @@ from course_svm.classroom._assignment.rubric import read_schemes
 from course_svm.classroom._course.files import remove_folder, replace_folder, write_folder
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import read_receipt, read_timestamp
+from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._gradebook.lateness import Lateness
 from course_svm.classroom._gradebook.markbook import follow_master
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
@@ -50,7 +51,12 @@ from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from course_svm.classroom.grading._rehearsal import master_failures
 from course_svm.classroom.grading._running.execute import Job
 from course_svm.classroom.grading._running.kernels import MachineError
-from course_svm.classroom.grading._running.pools import Pool, cluster_pool, local_pool
+from course_svm.classroom.grading._running.pools import (
+    Pool,
+    cluster_pool,
+    local_pool,
+    require_confinement,
+)
 from course_svm.classroom.grading._trial import Effect, stored_scores, trial_copy
 
 # The rebuild, the confined run and the one transaction take the place of these. Every other
@@ -101,7 +107,9 @@ def grade(
 
     with course.lock():
         refuse_unreleased(course, assignment)
-        if was_edited(course, assignment):
+        if was_edited(course, assignment):  # so refuse before the gradebook follows the master
+            if course.submitters(assignment) and Grading(course.config).confine:
+                require_confinement(scheduler)
             _refuse_failing_master(course, assignment)
         changes = pending_changes(course, assignment)
         matters = not all(change.is_harmless for change in changes)

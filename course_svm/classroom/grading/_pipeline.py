@@ -47,11 +47,15 @@ class Pipeline:
     """Takes rebuilt notebooks of one assignment through a confined run to their outcomes."""
 
     def __init__(
-        self, assignment: Assignment, course: Course | None, purpose: str = "autograde"
+        self,
+        assignment: Assignment,
+        course: Course | None,
+        purpose: str = "autograde",
+        is_trusted: bool = False,
     ) -> None:
         self.assignment, self.purpose = assignment, purpose
         self.settings = Grading(course.config if course else Config())
-        self.sandbox = self._sandbox(course.private_folders() if course else [])
+        self.sandbox = self._sandbox(course.private_folders() if course else [], is_trusted)
         editable = course.config.Autograde.get("exclude_overwriting", {}) if course else {}
         theirs = editable.get(assignment.name, [])
         self.fixed_files = {
@@ -156,7 +160,7 @@ class Pipeline:
                 script.code[index] = disguised(source)
                 script.planted[index] = disguised(planted(source, answers.bound - answers.imported))
 
-    def _sandbox(self, hidden: list[Path]) -> Sandbox:
+    def _sandbox(self, hidden: list[Path], is_trusted: bool) -> Sandbox:
         """The modules to preload come from the instructor's cells, never from a student's."""
         settings, notebooks = self.settings, [one.graded for one in self.assignment.templates]
         local = {path.partition("/")[0].removesuffix(".py") for path in self.assignment.support}
@@ -178,6 +182,7 @@ class Pipeline:
             variables=tuple(settings.environment),
             memory_mb=settings.memory_mb,
             file_mb=settings.file_mb,
+            is_trusted=is_trusted,
         )
 
 

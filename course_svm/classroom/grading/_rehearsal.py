@@ -58,7 +58,7 @@ def rehearse_release(course: Course, assignment: str, folder: Path) -> None:
 
 def watched_checks(course: Course, assignment: str) -> list[str]:
     """The grade ids of the checks that the judge cannot run in a process of its own."""
-    pipeline = Pipeline(Assignment.load(course, assignment), course)
+    pipeline = Pipeline(Assignment.load(course, assignment), course, is_trusted=True)
     if not any(
         is_check(cell) for one in pipeline.assignment.templates for cell in one.graded.cells
     ):
@@ -74,7 +74,8 @@ def _failures(
     templates = [Template(name, one, one, one) for name, one in answered.items()]
     notebooks = [Rebuilt(template, template.graded) for template in templates]
     purpose = "autograde" if is_whole else "validate"
-    Pipeline(Assignment(templates, files), course, purpose).run_alone(notebooks, files, whole=True)
+    pipeline = Pipeline(Assignment(templates, files), course, purpose, is_trusted=True)
+    pipeline.run_alone(notebooks, files, whole=True)
     failures = []
     for rebuilt in notebooks:
         for cell in rebuilt.notebook.cells:

@@ -4,5 +4,6 @@ Every forked kernel carries what this package imports, so it imports nothing of 
 """
 
 START_ERROR = "stderr.txt"  # in a kernel's home; says why, if the kernel did not start
+TOO_MANY_FILES, TOO_MANY_PROCESSES = "files", "processes"  # why the server stopped a kernel
 JUDGE = "course_svm.checks._remote.judge"
 JUDGE_MODULES = (JUDGE, "course_svm.checks._remote.expressions")

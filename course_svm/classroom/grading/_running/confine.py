@@ -1,15 +1,14 @@
-"""Shut a Linux process in. Landlock decides which files it may touch; seccomp closes the network.
+"""Shut a Linux process in. Landlock decides which files it may touch, and seccomp which calls.
 
 Neither needs root, and neither can be undone by the process or by any that it starts.
 """
 
 import ctypes
-import errno
 import os
-import socket
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from course_svm.classroom.grading._running import account, calls
 
 _SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "pyvenv.cfg")
 _SYSTEM = (
@@ -18,35 +17,7 @@ _SYSTEM = (
     *("/etc/matplotlibrc", "/var/cache/fontconfig", "/dev/random", "/dev/urandom", "/dev/zero"),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system", "/sys/fs/cgroup"),
 )
-_REFUSED_CALLS = ("connect", "io_uring_setup", "keyctl", "add_key", "shmget", "msgget", "truncate")
-# These succeed and do nothing, because ordinary code such as shutil.copy makes them. Landlock
-# does not cover a file's attributes, and a process that left its group would outlive the kernel.
-_IGNORED_CALLS = (
-    *("chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat"),
-    *("utime", "utimes", "futimesat", "utimensat", "setxattr", "lsetxattr", "fsetxattr"),
-    *("removexattr", "lremovexattr", "fremovexattr", "setsid", "setpgid"),
-)
-_AF_NETLINK = 16
-_FCHMODAT2 = 452  # by number, because libseccomp before 2.5.5 has no name for it
 _SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS = 0b11
-
-
-def obstacle() -> str:
-    """Why this system cannot confine a process, or nothing if it can."""
-    if sys.platform != "linux":
-        return "confinement needs Linux"
-    try:
-        import landlock
-
-        ctypes.set_errno(0)  # the binding takes any error left over for its own
-        landlock.landlock_abi_version()
-    except (ImportError, OSError, ValueError):  # it cannot read a release such as 6.1.123+
-        return "this Linux kernel does not offer Landlock"
-    try:
-        import pyseccomp  # noqa: F401
-    except (ImportError, OSError, RuntimeError):
-        return "the libseccomp library is not installed"
-    return ""
 
 
 def readable_paths(
@@ -76,11 +47,13 @@ def _without(path: Path, hidden: list[Path]) -> Iterator[Path]:
                 yield from _without(entry, inside)
 
 
-def confine(own: Path, readable: list[Path], listable: list[Path]) -> None:
+def confine(own: Path, readable: list[Path], listable: list[Path], processes: int) -> None:
     """From now on, write only under `own`, read only that and `readable`, and connect nowhere."""
+    allowed = calls.allow_list()
+    account.stand_alone(processes)
     _confine_files(own, readable, listable)
     _confine_signals()
-    _confine_calls()
+    allowed.load()
 
 
 def _confine_files(own: Path, readable: list[Path], listable: list[Path]) -> None:
@@ -98,32 +71,15 @@ def _confine_files(own: Path, readable: list[Path], listable: list[Path]) -> Non
 
 
 def _confine_signals() -> None:
-    """Keep the process from signalling the grader or another kernel, from Linux 6.12 on."""
+    """Keep the process from signalling the grader or another kernel."""
     from landlock import plumbing
 
-    if plumbing.landlock_abi_version() >= 6:
+    if plumbing.landlock_abi_version() >= 6:  # Linux 6.12
         # The binding predates scopes, the third field of the kernel's landlock_ruleset_attr.
         fields = (ctypes.c_uint64 * 3)(0, 0, _SCOPE_ABSTRACT_SOCKETS_AND_SIGNALS)
         pointer = ctypes.cast(fields, ctypes.POINTER(plumbing.RulesetAttr))
         plumbing.get_restrict_self()(
             plumbing.get_create_ruleset()(pointer, ctypes.sizeof(fields), 0), 0
         )
-
-
-def _confine_calls() -> None:
-    """Leave one kind of socket: a local stream that waits for the grader to connect to it."""
-    from pyseccomp import ALLOW, EQ, ERRNO, GE, MASKED_EQ, Arg, SyscallFilter
-
-    calls, refuse = SyscallFilter(ALLOW), ERRNO(errno.EACCES)
-    for family in range(socket.AF_UNIX + 1, _AF_NETLINK):
-        calls.add_rule(refuse, "socket", Arg(0, EQ, family))
-    # ZeroMQ asks netlink for the interfaces, and aborts on any other refusal than this.
-    calls.add_rule(ERRNO(errno.EOPNOTSUPP), "socket", Arg(0, GE, _AF_NETLINK))
-    for call in ("socket", "socketpair"):  # a datagram needs no connection
-        for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
-            calls.add_rule(refuse, call, Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, kind))
-    for call in _REFUSED_CALLS:
-        calls.add_rule(refuse, call)
-    for ignored in (*_IGNORED_CALLS, _FCHMODAT2):
-        calls.add_rule(ERRNO(0), ignored)
-    calls.load()
+    else:
+        calls.signal_only_itself()

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import Client, Connection, Pipe
 from pathlib import Path
+from typing import Any
 
 import psutil
 from jupyter_client import KernelManager
@@ -23,13 +24,22 @@ from jupyter_client.kernelspec import NoSuchKernel
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course.files import Files, write_folder
-from course_svm.classroom.grading._running import JUDGE, START_ERROR, launch
-from course_svm.classroom.grading._running.confine import obstacle
+from course_svm.classroom.grading._running import (
+    JUDGE,
+    START_ERROR,
+    TOO_MANY_FILES,
+    TOO_MANY_PROCESSES,
+    launch,
+    probe,
+)
 from course_svm.classroom.grading._running.warm import font_list
 
 FORKING = launch.CAN_FORK
 MB = 1_000_000
 RESERVE_MB = 2000  # how much more than its limit a kernel may reserve, as libraries do
+MAX_PROCESSES = 512  # of one kernel, threads included
+MAX_NEW_FILES = 10_000
+FILES_WORTH = 10  # a folder may grow by as much as this many of the largest files
 _IPYTHON_OPTIONS = [
     "--HistoryManager.hist_file=:memory:",
     # Left alone, exit() ends the kernel a moment later, and a later cell would get the blame.
@@ -47,6 +57,25 @@ class FalseStart(MachineError):
     """The kernel ended before it answered, so no cell has run."""
 
 
+class Unconfined(CourseError):
+    """Students' code was not run, because it could not be confined."""
+
+
+def obstacle() -> str:
+    """Why this machine's kernels cannot be confined, or nothing if they can."""
+    return probe.obstacle() if FORKING else probe.NOT_LINUX
+
+
+def refuse_unconfined(why: str, where: str = "this machine") -> None:
+    if why:
+        raise Unconfined(
+            f"Students' code is not run on {where}, because {why}. Unconfined, it could read the "
+            "masters and change grades. Grade on a Linux machine, in WSL 2 on Windows, or on Linux "
+            "workers with `course-svm grade --scheduler ADDRESS`. If you trust all of the code, "
+            "put `c.Grading.confine = False` in nbgrader_config.py."
+        )
+
+
 @dataclass(frozen=True)
 class Sandbox:
     """What every kernel of one assignment is given, and what it is denied."""
@@ -58,6 +87,11 @@ class Sandbox:
     variables: tuple[str, ...]
     memory_mb: int
     file_mb: int
+    is_trusted: bool = False  # the user's own code, which also runs where it cannot be confined
+
+    @property
+    def must_confine(self) -> bool:
+        return self.confine and not self.is_trusted
 
 
 @dataclass(frozen=True)
@@ -79,8 +113,11 @@ class Kernel:
 class Kernels:
     """A source of kernels that several threads may share. Closing it kills them all."""
 
-    def __init__(self, sandbox: Sandbox) -> None:
-        self.sandbox = sandbox
+    def __init__(self, sandbox: Sandbox, where: str = "this machine") -> None:
+        why = obstacle() if sandbox.confine else ""
+        if sandbox.must_confine:
+            refuse_unconfined(why, where)
+        self.sandbox, self.is_confined = sandbox, sandbox.confine and not why
         self.closed = False
         self.failure = ""  # why it closed by itself, if it did
         self._scratch = Path(tempfile.mkdtemp(prefix="course-svm-")).resolve()
@@ -150,7 +187,7 @@ class Kernels:
         shortcut = os.open(home, os.O_RDONLY)
         stack.callback(os.close, shortcut)
         connection["ip"] = f"/proc/self/fd/{shortcut}/k"
-        if options and self.sandbox.confine:
+        if options and self.is_confined:
             options = [*options, _WITHOUT_TERMINAL]
         command, judge, lines = manager.format_kernel_cmd(options), None, []
         if bench:
@@ -174,11 +211,21 @@ class Kernels:
     ) -> int:
         """The new process takes over the `lines`."""
         request: list[object] = ["start", str(home), command, variables | _places(home)]
-        pid = self._ask(request, [line.fileno() for line in lines])
+        pid: int = self._ask(request, [line.fileno() for line in lines])
         for line in lines:
             line.close()
-        stack.callback(lambda: self.closed or self._ask(["stop", pid], []))
+        stack.callback(self._stop, pid)
         return pid
+
+    def _stop(self, pid: int) -> None:
+        excess = "" if self.closed else self._ask(["stop", pid], [])
+        if excess == TOO_MANY_PROCESSES:
+            raise CourseError(f"The code ran over {MAX_PROCESSES} processes and threads at once.")
+        if excess == TOO_MANY_FILES:
+            raise CourseError(
+                f"The code wrote over {MAX_NEW_FILES} files, or over "
+                f"{FILES_WORTH * self.sandbox.file_mb} MB ({FILES_WORTH} times c.Grading.file_mb)."
+            )
 
     def _spawned(
         self,
@@ -214,19 +261,21 @@ class Kernels:
     def _plan(self) -> dict[str, object]:
         return {
             **vars(self.sandbox),
-            # Decided here, where the warning is. If the server then cannot, no kernel starts.
-            "confine": self.sandbox.confine and not obstacle(),
+            "confine": self.is_confined,  # if the server then cannot, no kernel starts
             "scratch": str(self._scratch),
             "file_bytes": self.sandbox.file_mb * MB,
+            "folder_bytes": FILES_WORTH * self.sandbox.file_mb * MB,
+            "files": MAX_NEW_FILES,
+            "processes": MAX_PROCESSES,
             # The watchdog enforces the limit on memory in use. This catches one huge request.
             "address_bytes": (self.sandbox.memory_mb + RESERVE_MB) * MB,
         }
 
-    def _ask(self, request: list[object], sockets: list[int]) -> int:
+    def _ask(self, request: list[object], sockets: list[int]) -> Any:
         with self._turn:
             with suppress(OSError, ValueError):
                 socket.send_fds(self._line, [json.dumps(request).encode()], sockets)
-                return int(self._line.recv(32))
+                return json.loads(self._line.recv(32))
             if not self.closed:
                 self._errors.seek(0)
                 cause = _last_line(self._errors.read()) or "Run this again."

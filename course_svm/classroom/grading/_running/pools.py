@@ -12,9 +12,14 @@ from typing import Any
 from nbformat import NotebookNode
 
 from course_svm._errors import CourseError
-from course_svm.classroom.grading._running.confine import obstacle
 from course_svm.classroom.grading._running.execute import Job, execute
-from course_svm.classroom.grading._running.kernels import Kernels, Sandbox
+from course_svm.classroom.grading._running.kernels import (
+    Kernels,
+    Sandbox,
+    Unconfined,
+    obstacle,
+    refuse_unconfined,
+)
 
 CLUSTER_PATIENCE = 30  # seconds to wait for the scheduler, and then for a first worker
 FILES_PER_JOB = 40  # that the grader holds open for a kernel and its judge, with some to spare
@@ -40,13 +45,52 @@ def local_pool(sandbox: Sandbox, jobs: int | None) -> Iterator[Pool]:
             if kernels.failure:
                 raise CourseError(kernels.failure)
 
-        warning = _warning(sandbox, obstacle(), "this machine")
+        warning = _warning(sandbox, "this machine")
         yield Pool(lambda job: threads.submit(execute, job, kernels), width, warning, check)
 
 
 @contextmanager
 def cluster_pool(address: str, sandbox: Sandbox, jobs: int | None) -> Iterator[Pool]:
     """Jobs and results travel by value, so the workers need no access to the course folder."""
+    with _connected(address, sandbox.must_confine) as client:
+        executor = client.get_executor(pure=False)
+        unsettled: set[Future[list[NotebookNode]]] = set()  # running, or refused by their worker
+
+        def settle(future: Future[list[NotebookNode]]) -> None:
+            if not _refusal(future):
+                unsettled.discard(future)
+
+        def submit(job: Job) -> Future[list[NotebookNode]]:
+            future = executor.submit(_run_on_worker, _Parcel(job), _Parcel(sandbox))
+            unsettled.add(future)
+            future.add_done_callback(settle)
+            return future
+
+        def check() -> None:
+            if client.status != "running":
+                raise CourseError(f"The scheduler at {address} was lost. Run this again.")
+            for refusal in filter(None, map(_refusal, list(unsettled))):  # a worker that came later
+                raise refusal
+
+        try:
+            width = jobs or sum(client.nthreads().values())
+            yield Pool(submit, width, _warning(sandbox, "the cluster"), check)
+        finally:
+            with suppress(Exception):  # the cluster may be what has failed
+                executor.shutdown(wait=False)
+                client.run(_close_on_worker, sandbox)
+
+
+def require_confinement(scheduler: str | None = None) -> None:
+    """Refuse now, as the pool would later, so that nothing is changed in between."""
+    if scheduler:
+        with _connected(scheduler, must_confine=True):
+            return
+    refuse_unconfined(obstacle())
+
+
+@contextmanager
+def _connected(address: str, must_confine: bool) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
@@ -61,27 +105,16 @@ def cluster_pool(address: str, sandbox: Sandbox, jobs: int | None) -> Iterator[P
             obstacles = client.run(obstacle)
         except TimeoutError:
             raise CourseError(f"The scheduler at {address} has no workers.") from None
-        except ImportError as error:
-            raise CourseError(f"Every worker needs course-svm installed: {error}.") from error
+        except (ImportError, AttributeError) as error:
+            raise CourseError(f"Every worker needs this version of course-svm: {error}.") from error
+        for worker, why in obstacles.items() if must_confine else ():
+            refuse_unconfined(why, f"the worker {worker}")
+        yield client
 
-        def check() -> None:
-            if client.status != "running":
-                raise CourseError(f"The scheduler at {address} was lost. Run this again.")
 
-        unconfined = {worker: why for worker, why in obstacles.items() if why}
-        where = ", ".join(unconfined) or "the cluster"
-        executor = client.get_executor(pure=False)
-        try:
-            yield Pool(
-                lambda job: executor.submit(_execute_on_worker, _Parcel(job), _Parcel(sandbox)),
-                jobs or sum(client.nthreads().values()),
-                _warning(sandbox, next(iter(unconfined.values()), ""), where),
-                check,
-            )
-        finally:
-            with suppress(Exception):  # the cluster may be what has failed
-                executor.shutdown(wait=False)
-                client.run(_close_on_worker, sandbox)
+def _refusal(future: Future[Any]) -> Unconfined | None:
+    error = future.exception() if future.done() and not future.cancelled() else None
+    return error if isinstance(error, Unconfined) else None
 
 
 class _Parcel:
@@ -95,11 +128,13 @@ _worker_kernels: dict[Sandbox, Kernels] = {}  # one for each run that is using t
 _worker_lock = threading.Lock()
 
 
-def _execute_on_worker(job: _Parcel, parcel: _Parcel) -> list[NotebookNode]:
+def _run_on_worker(job: _Parcel, parcel: _Parcel) -> list[NotebookNode]:
+    from distributed import get_worker
+
     sandbox = parcel.content
     with _worker_lock:
         if sandbox not in _worker_kernels or _worker_kernels[sandbox].closed:
-            _worker_kernels[sandbox] = Kernels(sandbox)
+            _worker_kernels[sandbox] = Kernels(sandbox, f"the worker {get_worker().address}")
     return execute(job.content, _worker_kernels[sandbox])
 
 
@@ -109,11 +144,13 @@ def _close_on_worker(sandbox: Sandbox) -> None:
             kernels.close()
 
 
-def _warning(sandbox: Sandbox, obstacle: str, where: str) -> str:
-    why = obstacle if sandbox.confine else "c.Grading.confine is False"
-    return why and (
-        f"Submissions are NOT confined on {where}, because {why}. Their code can read and change "
-        "whatever you can there, such as the masters and the gradebook, and can use the network."
+def _warning(sandbox: Sandbox, where: str) -> str:
+    if sandbox.confine:
+        return ""
+    return (
+        f"Submissions are NOT confined on {where}, because c.Grading.confine is False. Their code "
+        "can read and change whatever you can there, such as the masters and the gradebook, and "
+        "can use the network."
     )
 
 

@@ -10,18 +10,29 @@ import gc
 import importlib
 import json
 import os
+import select
 import shutil
 import signal
 import socket
 import sys
 import tempfile
+import time
 import traceback
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from course_svm.classroom.grading._running import JUDGE, START_ERROR, lean
+from course_svm.classroom.grading._running import (
+    JUDGE,
+    START_ERROR,
+    TOO_MANY_FILES,
+    TOO_MANY_PROCESSES,
+    calls,
+    lean,
+    probe,
+    watch,
+)
 from course_svm.classroom.grading._running import confine as _confine
 from course_svm.classroom.grading._running.warm import font_list, make_shell, reseed, warm
 
@@ -29,12 +40,15 @@ _PROJECT_FILES = (".git", "pyproject.toml", "nbgrader_config.py")
 _PR_SET_PDEATHSIG = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _LONGEST_REQUEST = 100_000  # bytes
+_WATCH_SECONDS = 0.1
 
 
 class Server:
     def __init__(self, plan: dict[str, Any], line: socket.socket, can_fork: bool) -> None:
         self.plan, self.line = plan, line
-        self.kernels: set[int] = set()
+        self.kernels: dict[int, Path] = {}  # the folder of each
+        self.excesses: dict[int, str] = {}  # of the kernels that were killed for one
+        self.room = cache(self._room)  # a folder keeps its first, however often its kernel restarts
         self.confined = plan["confine"]
         bindings = ["landlock", "pyseccomp"] if self.confined else []
         # If it cannot, each child starts Python afresh.
@@ -48,12 +62,17 @@ class Server:
         self.readable = cache(self._readable)
         self.fonts = font_list()
         make_shell(tempfile.mkdtemp(dir=plan["scratch"]))
+        if self.confined:
+            calls.allow_list()
+            self.bait = Path(tempfile.mkdtemp(dir=plan["scratch"]))
+            self.listener = probe.lay_bait(self.bait)
         gc.freeze()  # or the first collection in each kernel would copy the whole heap
 
     def start(self, sockets: list[int], home: str, argv: list[str], env: dict[str, str]) -> int:
         readable = self.readable(argv[0]) if self.confined else []
+        self.room(folder := Path(home).parent)
         if pid := os.fork():
-            self.kernels.add(pid)
+            self.kernels[pid] = folder
             for one in sockets:
                 os.close(one)
             return pid
@@ -69,12 +88,45 @@ class Server:
         finally:
             os._exit(1)
 
-    def stop(self, pid: int) -> int:
-        for kill in (os.kill, os.killpg):
-            with suppress(ProcessLookupError):
-                kill(pid, signal.SIGKILL)
-        self.kernels.remove(pid)
-        return os.waitpid(pid, 0)[0]
+    def stop(self, pid: int) -> str:
+        """Kill a kernel, and say what it had too many of, if anything."""
+        self.inspect([pid])
+        _kill(pid)
+        del self.kernels[pid]
+        os.waitpid(pid, 0)
+        return self.excesses.pop(pid, "")
+
+    def inspect(self, kernels: list[int]) -> None:
+        if not (self.confined and kernels):
+            return
+        processes = watch.processes(kernels)
+        for pid in set(kernels) - set(self.excesses):
+            room = self.room(self.kernels[pid])
+            if processes[pid] > self.plan["processes"]:
+                self.excesses[pid] = TOO_MANY_PROCESSES
+            elif watch.load(self.kernels[pid], room).exceeds(room):
+                self.excesses[pid] = TOO_MANY_FILES
+            if pid in self.excesses:
+                _kill(pid)
+
+    def serve(self) -> None:
+        """Answer the grader until its line closes, and between requests watch the kernels."""
+        due = 0.0
+        while True:
+            if time.monotonic() > due:
+                self.inspect(list(self.kernels))
+                due = time.monotonic() + _WATCH_SECONDS
+            if select.select([self.line], [], [], _WATCH_SECONDS)[0]:
+                request, sockets, *_ = socket.recv_fds(self.line, _LONGEST_REQUEST, 2)
+                if not request:
+                    return
+                verb, *details = json.loads(request)
+                reply = self.start(sockets, *details) if verb == "start" else self.stop(*details)
+                self.line.send(json.dumps(reply).encode())
+
+    def _room(self, folder: Path) -> watch.Load:
+        given = watch.load(folder)
+        return watch.Load(given.files + self.plan["files"], given.size + self.plan["folder_bytes"])
 
     def _readable(self, program: str) -> list[Path]:
         executable = Path(shutil.which(program) or sys.executable)
@@ -90,7 +142,6 @@ class Server:
         import resource
 
         os.setsid()
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         nowhere = os.open(os.devnull, os.O_RDWR)
         # In `home`, which is new: an earlier kernel may have left links in the rest of the folder.
         log = os.open(home / START_ERROR, os.O_WRONLY | os.O_CREAT | os.O_EXCL)
@@ -113,7 +164,11 @@ class Server:
             with suppress(ValueError):  # the system's own limit is lower already
                 resource.setrlimit(kind, (limit, limit))
         if self.confined:
-            _confine.confine(home.parent, readable, self.libraries)
+            self.listener.close()
+            _confine.confine(home.parent, readable, self.libraries, self.plan["processes"])
+            if escape := probe.escape(self.bait):
+                raise PermissionError(escape)
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would undo it
 
     def _link_loose_packages(self, links: Path) -> None:
         """Let a new interpreter find them, although it may not list the folders they lie in."""
@@ -131,6 +186,12 @@ class Server:
             sys.argv = argv[argv.index("ipykernel_launcher") :]
             lean.main(sys.argv[1:])
         os.execvp(argv[0], argv)
+
+
+def _kill(pid: int) -> None:
+    for kill in (os.kill, os.killpg):
+        with suppress(ProcessLookupError):
+            kill(pid, signal.SIGKILL)
 
 
 def _is_project(folder: Path) -> bool:
@@ -161,10 +222,7 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     try:
-        while (received := socket.recv_fds(server.line, _LONGEST_REQUEST, 2))[0]:
-            (verb, *arguments), sockets = json.loads(received[0]), received[1]
-            pid = server.start(sockets, *arguments) if verb == "start" else server.stop(*arguments)
-            server.line.send(b"%d" % pid)
+        server.serve()
     finally:
         for pid in list(server.kernels):
             server.stop(pid)
