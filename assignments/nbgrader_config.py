@@ -27,6 +27,7 @@ c.CourseDirectory.course_id = "svm"
 # Late work. It is worked out whenever `feedback`, `report` or `export` runs.
 # c.Lateness.grace_minutes = 15
 # c.Lateness.percent_per_day = 10   # of the assignment's maximum, for each day begun
+# c.Lateness.flagged_days = 1       # for work that Canvas flags as late; unset, it gets no grade
 # c.Lateness.extensions = {"ridge": {"ada": 2, "bo": "2027-03-12 17:00"}}  # days, or a due time
 # c.Lateness.standing_extensions = {"cy": 2}  # days, on every assignment
 

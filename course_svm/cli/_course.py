@@ -16,12 +16,15 @@ app = typer.Typer()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make an nbgrader course in DIR, with the lectures, the assignments and a gradebook."""
     from course_svm.classroom._assignment.new_course import create_course
+    from course_svm.classroom._course.zone import course_zone
     from course_svm.publishing.furnish import furnish
 
     course = create_course(folder, furnish=furnish)
     typer.echo(f"Made a course in {course.root} with {', '.join(course.assignments())}.")
     typer.echo("Your lectures are in lectures/. The .gitignore keeps masters and grades from git.")
     typer.echo("Run the other commands in that folder. Its settings are in nbgrader_config.py.")
+    with suppress(CourseError):  # then the first command that needs a zone asks for one
+        typer.echo(f"Its time zone is {course_zone(course)}, as c.Lateness.timezone says there.")
 
 
 @app.command(rich_help_panel="For instructors")

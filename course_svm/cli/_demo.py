@@ -51,7 +51,7 @@ def _week(course: Course, assignment: str) -> None:
     _step(f"roster {gradebook}")
     show.enrolment(enrol(course, gradebook))
     _step(f"collect {assignment} {download}")
-    show.collection(collect(course, assignment, download), None)
+    show.collection(collect(course, assignment, download))
 
     _step(f"grade {assignment}")
     standing = _grade(course, assignment)

@@ -1,5 +1,8 @@
 """The week around grading: roster, release, collect, feedback, report, export and demo."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,14 +35,21 @@ Encoding = Annotated[
 @app.command(rich_help_panel=PANEL)
 def roster(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A CSV, or the gradebook from your LMS.")
+        Path, typer.Argument(metavar="FILE", help="A CSV, a workbook, or your LMS's gradebook.")
     ],
     encoding: Encoding = None,
+    rename: Annotated[
+        bool, typer.Option("--rename", help="The ids are right: give them the file's names.")
+    ] = False,
+    move_due: Annotated[
+        bool, typer.Option("--move-due", help="Let due times that are set follow the sections.")
+    ] = False,
 ) -> None:
     """Enrol students. Loading a list again updates them, and removes nobody."""
     from course_svm.classroom._lms.roster import enrol
 
-    _show.enrolment(enrol(_course(), file, encoding))
+    with _course() as course:
+        _show.enrolment(enrol(course, file, encoding, rename=rename, move_due=move_due))
 
 
 @app.command(rich_help_panel=PANEL)
@@ -48,7 +58,7 @@ def release(
     due: Annotated[
         str | None,
         typer.Option(
-            metavar="TIME", help='Such as "2027-03-08 17:00", local unless a zone follows.'
+            metavar="TIME", help='Such as "2027-03-08 17:00", by default in the course zone.'
         ),
     ] = None,
     section: Annotated[
@@ -59,13 +69,16 @@ def release(
     ] = False,
 ) -> None:
     """Test the master, regenerate the student version and hand it out."""
-    from course_svm.classroom._course.times import parse_time
+    from course_svm.classroom._course.zone import course_time, course_zone
     from course_svm.classroom._lms.release import release
 
     if section is not None and due is None:
         raise CourseError("--section goes with --due: every section gets the same notebook.")
-    time = None if due is None else parse_time(due)
-    _show.release(release(_course(), assignment, time, section, personal))
+    with _course() as course:
+        time = None if due is None else course_time(course, due)
+        outcome = release(course, assignment, time, section, personal)
+        has_times = outcome.schedule.due or outcome.schedule.sections
+        _show.release(outcome, course_zone(course) if has_times else UTC)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -85,7 +98,7 @@ def collect(
     ] = None,
     timezone: Annotated[
         str | None,
-        typer.Option(metavar="ZONE", help="The zone of the LMS's times, if not this computer's."),
+        typer.Option(metavar="ZONE", help="The zone of the LMS's times, if not the course's."),
     ] = None,
     student: Annotated[
         str | None,
@@ -101,17 +114,18 @@ def collect(
     from course_svm.classroom._lms.collect import collect
 
     zone = parse_zone(timezone) if timezone else None
-    outcome = collect(
-        _course(),
-        assignment,
-        download,
-        worksheet,
-        zone,
-        student=student,
-        insist=replace,
-        encoding=encoding,
-    )
-    _show.collection(outcome, timezone)
+    with _course() as course:
+        outcome = collect(
+            course,
+            assignment,
+            download,
+            worksheet,
+            zone,
+            student=student,
+            insist=replace,
+            encoding=encoding,
+        )
+        _show.collection(outcome)
     if download and not outcome.filed:
         raise CourseError("Nothing was collected.")
 
@@ -121,7 +135,8 @@ def feedback(assignment: Assignment) -> None:
     """Write each student's page, and return it by the exchange or in a zip for the LMS."""
     from course_svm.classroom._pages.feedback import feedback
 
-    _show.feedback(feedback(_course(), assignment))
+    with _course() as course:
+        _show.feedback(feedback(course, assignment))
 
 
 @app.command(rich_help_panel=PANEL)
@@ -129,7 +144,8 @@ def report(assignment: Assignment, section: Section = None) -> None:
     """Write one page on how the class did, and what to teach again."""
     from course_svm.classroom._pages.report import report
 
-    _show.report(report(_course(), assignment, section))
+    with _course() as course:
+        _show.report(report(course, assignment, section))
 
 
 @app.command(rich_help_panel=PANEL)
@@ -165,16 +181,17 @@ def export(
     from course_svm.classroom._lms import export as _export
 
     zero = _export.zero_states(zero_missing, zero_ungraded)
-    if into is None:
-        if column or out_of or encoding:
-            raise CourseError("--column, --out-of and --encoding go with --into GRADEBOOK.")
-        outcome = _export.export(_course(), assignment, zero)
-    elif assignment is None and (column or out_of):
+    if into is None and (column or out_of or encoding):
+        raise CourseError("--column, --out-of and --encoding go with --into GRADEBOOK.")
+    if assignment is None and (column or out_of):
         raise CourseError("--column and --out-of are about one assignment. Name it.")
-    else:
-        outcome = _export.export_into(_course(), assignment, into, zero, column, out_of, encoding)
-    outcome.save(output)
-    _show.export(outcome, output)
+    with _course() as course:
+        if into is None:
+            outcome = _export.export(course, assignment, zero)
+        else:
+            outcome = _export.export_into(course, assignment, into, zero, column, out_of, encoding)
+        outcome.save(output)
+        _show.export(outcome, output)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -190,7 +207,16 @@ def demo(
     run_demo(folder, assignment)
 
 
-def _course() -> "Course":
+@contextmanager
+def _course() -> Iterator["Course"]:
+    """The course in this folder. If the command has to give it a time zone, say so afterwards."""
     from course_svm.classroom._course.folder import Course
+    from course_svm.classroom._course.zone import stated_zone
 
-    return Course.open()
+    course = Course.open()
+    had_zone = stated_zone(course.config)
+    try:
+        yield course
+    finally:
+        if not had_zone and (zone := stated_zone(course.config)):
+            _show.new_zone(zone)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,14 +32,30 @@ def enrolment(outcome: Enrolment) -> None:
         f"{len(added)} added, {len(updated)} updated, {unchanged} unchanged."
     )
     _encoding(source)
+    if source.table.sheet is not None:
+        _say(f'They are those of the sheet "{source.table.sheet}".')
+    if source.lms.is_typed and len(source.table.columns(*source.lms.student_ids)) > 1:
+        _say(f'Their ids are in the column "{source.table.header[source.id_columns[0]]}".')
     sections = Counter(person.section for _, person in source.people if person.section)
     _list("Sections", (f"{name}: {_count(n, 'student')}" for name, n in sorted(sections.items())))
     _list("Added", map(_who, added), limit=SAMPLE)
     _list("Updated", map(_who, updated))
     _list("Not in this list, and still enrolled", map(_who, outcome.absent), warn=True)
+    kept = (f"{student}: {', '.join(names)}" for student, names in outcome.kept_dues.items())
+    _list("In another section now, but with the due time that they had", kept, warn=True)
+    if outcome.kept_dues:
+        _say("To give them their new section's times, run this again with --move-due.")
 
 
-def release(outcome: Release) -> None:
+def new_zone(zone: tzinfo) -> None:
+    _say(
+        f"The course had no time zone, so it now has this computer's, {zone}. "
+        "If your class is elsewhere, change c.Lateness.timezone in nbgrader_config.py.",
+        warn=True,
+    )
+
+
+def release(outcome: Release, zone: tzinfo) -> None:
     _say("The master passes its tests, and the student version is regenerated and tested.")
     if outcome.deal:
         _say(
@@ -50,37 +66,41 @@ def release(outcome: Release) -> None:
         from course_svm.classroom.grading._pipeline import only_watched
 
         _say(only_watched(outcome.watched), warn=True)
-    _schedule(outcome.schedule)
+    _schedule(outcome.schedule, zone)
     _say(f"Upload {_short(outcome.upload)} to your LMS.")
     if outcome.exchange:
         _say(f"It is also in the students' Assignment List, through {outcome.exchange}.")
 
 
-def _schedule(times: Schedule) -> None:
+def _schedule(times: Schedule, zone: tzinfo) -> None:
     from course_svm.classroom._course.times import describe
 
     def say_due(lead: str, due: datetime) -> None:
-        _say(f"{lead} {describe(due)}, which is {due.astimezone(UTC):%F %H:%M} UTC.")
+        _say(
+            f"{lead} {describe(due.astimezone(zone))}, which is {due.astimezone(UTC):%F %H:%M} UTC."
+        )
         if due < datetime.now(UTC):
             _say("That time has already passed.", warn=True)
 
     for section, due in times.sections.items():
-        say_due(f"Section {section}: due", due.astimezone())
+        say_due(f"Section {section}: due", due)
     if times.due:
         say_due("Everyone else: due" if times.sections else "Due", times.due)
     elif times.sections:
         _say("Any other student has no due time. Set one with --due alone.")
     else:
         _say("It has no due time. Set one with --due.")
+    if times.due or times.sections:
+        _say(f"The course's time zone is {zone} (c.Lateness.timezone in nbgrader_config.py).")
     if times.moved_from:
         _say(
-            f"It was due {describe(times.moved_from)}, and late penalties move with it. "
-            "To move one section alone, set that time again and then use --section.",
+            f"It was due {describe(times.moved_from.astimezone(zone))}, and late penalties move "
+            "with it. To move one section alone, set that time again and then use --section.",
             warn=True,
         )
 
 
-def collection(outcome: Collection, zone: str | None) -> None:
+def collection(outcome: Collection) -> None:
     from course_svm.classroom._lms.filing import Change
 
     changes = Counter(filed.change for filed in outcome.filed.values())
@@ -96,9 +116,9 @@ def collection(outcome: Collection, zone: str | None) -> None:
         _say(f"Kept {_count(set_aside, 'earlier attempt')} in earlier/.")
     if outcome.worksheet:
         _encoding(outcome.worksheet)
-    if outcome.lms.time_format or outcome.worksheet:
-        _say(f"Its times were read in {zone or 'the time zone of this computer (see --timezone)'}.")
-    elif outcome.lms.time_is_in_worksheet:
+    if outcome.zone:
+        _say(f"Its times were read in {outcome.zone}. If the LMS shows others, give --timezone.")
+    elif outcome.lms.time_is_in_worksheet and not outcome.worksheet:
         _say("Moodle's names carry no time. To know who was late, add --worksheet.", warn=True)
     for warning in outcome.warnings:
         _say(warning, warn=True)
@@ -108,8 +128,11 @@ def collection(outcome: Collection, zone: str | None) -> None:
         _say(f"Nothing from: {', '.join(outcome.missing)}.")
     remarks = [(who, remark) for who, filed in outcome.filed.items() for remark in filed.remarks]
     _list("To look over", (f"{who}: {_remark(remark, who)}" for who, remark in remarks), warn=True)
-    if outcome.unplaced and outcome.lms.is_typed:
-        _say("To place a file below, collect it by itself with --student ID.")
+    if outcome.kept_in:
+        _say(
+            f"Work that was not placed is kept in {_short(outcome.kept_in)}. "
+            "To place a file, collect it by itself with --student ID."
+        )
     _list("Not placed", (f"{path}: {why}" for path, why in outcome.unplaced.items()), warn=True)
 
 
@@ -118,20 +141,21 @@ def _remark(remark: Remark, student: str) -> str:
 
     choose = f"--replace --student {student}"
     return {
-        Remark.REPLACED_BLINDLY: "cannot tell which attempt is newer, so this download's counts. "
-        f"To go back, collect the other download with {choose}.",
+        Remark.REPLACED_BLINDLY: "cannot tell which attempt is newer. This download's is graded, "
+        f"but has no grade until you choose: collect either download with {choose}.",
         Remark.KEPT_BLINDLY: "cannot tell which attempt is newer. This download's was replaced "
         f"before, so the other stays. To make it count, add {choose}.",
         Remark.KEPT_BY_CHOICE: "this download's attempt is newer, but was set aside before. "
         f"To make it count, add {choose}.",
-        Remark.TIME_LOST: "this copy has no time and counts as on time, but the attempt that it "
-        "replaces had a time or a late flag. To give it one, write timestamp.txt beside it.",
+        Remark.TIME_LOST: "this copy has no time, but the attempt that it replaces had a time or "
+        "a late flag. To give it one, write timestamp.txt beside it.",
         Remark.TIME_MENDED: "timestamp.txt differs from the download's time, and stays as it is. "
         f"To take the download's, add {choose}.",
         Remark.NO_TIME: "the worksheet gives no time for this work. Download it again.",
         Remark.ONLY_A_COMMENT: "one attempt holds only a comment, so the work stays. "
         f"Read the comment in earlier/{student}/.",
-        Remark.DRAFT: "this is a draft, which the student never submitted. It will be graded.",
+        Remark.DRAFT: "this is a draft, which the student never submitted. It has no grade "
+        f"until you add {choose}.",
     }[remark]
 
 
@@ -143,8 +167,14 @@ def feedback(outcome: Returned) -> None:
         _say(f"Returned {outcome.by_exchange} through the exchange.")
     for lms, path in outcome.archives.items():
         _say(f"Packed {_short(path)}. {lms.upload_feedback}")
-    if unmarked := [marks.student.id for marks in outcome.written if marks.final is None]:
+    if unmarked := [marks.student.id for marks in outcome.written if marks.status.score is None]:
         _say(f"Awaiting marks, and their pages say so: {', '.join(unmarked)}.", warn=True)
+    doubts = (
+        f"{marks.student.id}: {doubt.sentence(marks.status.assignment, marks.student.id)}"
+        for marks in outcome.written
+        for doubt in marks.doubts
+    )
+    _list("No grade yet, and their pages say so", doubts, warn=True)
     _list("No page", (f"{m.student.id}: {m.status.state}" for m in outcome.skipped), warn=True)
     if any(marks.status.state is State.NOT_GRADED for marks in outcome.skipped):
         _say("Their earlier pages are kept but not sent. Run `course-svm grade`, then this again.")
@@ -171,7 +201,7 @@ def _encoding(source: ClassList) -> None:
     rows = [row for row in source.table.rows if not row.text.isascii()]
     cells = [cell for row in rows for cell in row.cells if not cell.isascii()]
     names = [person.name for _, person in source.people if not person.name.isascii()]
-    if sample := list(dict.fromkeys(names or cells))[:SAMPLE]:
+    if source.table.sheet is None and (sample := list(dict.fromkeys(names or cells))[:SAMPLE]):
         _say(
             f"{source.table.name} was read as {source.table.encoding}: {'; '.join(sample)}. "
             "If that looks wrong, give --encoding, such as utf-8, gbk or cp1252."

@@ -19,7 +19,10 @@ from tests.grading import toy
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    return toy.toy_course(tmp_path_factory.mktemp("c"), "c.Exchange.timezone = 'America/Vancouver'")
+    return toy.toy_course(
+        tmp_path_factory.mktemp("c"),
+        "c.Exchange.timezone = 'America/Vancouver'; c.Lateness.timezone = 'UTC'",
+    )
 
 
 def read(course, folder, text):

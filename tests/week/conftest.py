@@ -1,6 +1,9 @@
 import shutil
+import sys
+import time
 
 import pytest
+import tzlocal
 
 from course_svm.classroom._course.folder import Course
 from tests.week import quiz
@@ -42,3 +45,19 @@ def course(_blank, tmp_path):
 def graded(_graded, tmp_path):
     """ada has 10, bo 3.5 and fay 2; cy awaits marks, dee needs attention and eve is missing."""
     return Course.open(shutil.copytree(_graded.root, tmp_path / "graded"))
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """A function that takes this computer to another zone."""
+    if sys.platform == "win32":
+        pytest.skip("Windows does not take its zone from TZ")
+
+    def to(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+        monkeypatch.setattr(tzlocal.unix, "_cache_tz_name", None)
+
+    yield to
+    monkeypatch.undo()
+    time.tzset()

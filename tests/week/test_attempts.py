@@ -8,7 +8,6 @@ from course_svm.classroom._gradebook.status import State, statuses
 from tests.week import quiz
 from tests.week.quiz import BLACKBOARD, CANVAS, MOODLE, collect, run, save, zipped
 from tests.week.test_collect import enrol, time_of, work
-from tests.week.test_sections import TENTH, due
 
 MONDAY, FRIDAY = "Q_ada_attempt_2027-03-08-09-00-00", "Q_ada_attempt_2027-03-12-09-00-00"
 
@@ -16,7 +15,7 @@ MONDAY, FRIDAY = "Q_ada_attempt_2027-03-08-09-00-00", "Q_ada_attempt_2027-03-12-
 def as_first_released(course):
     receipt = course.submitted("quiz", "ada") / "collected.json"
     stored = json.loads(receipt.read_bytes())
-    del stored["time"], stored["draft"]
+    stored = {name: stored[name] for name in ("source", "fields", "late", "attempt")}
     receipt.write_text(json.dumps(stored), encoding="utf-8")
     return receipt
 
@@ -53,8 +52,8 @@ def test_moodles_worksheet_tells_a_return_to_old_work_from_an_old_download(cours
 
 def test_a_choice_can_be_for_one_student_and_outlasts_the_next_collect(course):
     enrol(course, CANVAS)
-    old = {"a_101_1_quiz.ipynb": "old", "b_102_2_quiz.ipynb": "old"}
-    new = {"a_101_3_quiz.ipynb": "new", "b_102_4_quiz.ipynb": "new"}
+    old = {"ada_101_1_quiz.ipynb": "old", "bo_102_2_quiz.ipynb": "old"}
+    new = {"ada_101_3_quiz.ipynb": "new", "bo_102_4_quiz.ipynb": "new"}
     collect(course, old)
     collect(course, new)
     collect(course, old, "--replace", "--student", "ada")
@@ -97,22 +96,12 @@ def test_a_time_deleted_by_hand_does_not_come_back(course):
     assert not (course.submitted("quiz", "ada") / "timestamp.txt").exists()
 
 
-def test_a_copy_with_no_time_does_not_hide_that_the_work_was_late(graded):
-    due(graded, 5)
-    quiz.configure(graded, TENTH)
-    emailed = save(graded, "ada.ipynb", quiz.answered(graded))
-    assert "ada: this copy has no time" in run(graded, "collect", "quiz", emailed)
-    run(graded, "grade", "quiz", "--jobs", "1")
-    printed = run(graded, "export", "-o", "grades.csv").partition("To look over")[2]
-    assert "ada: This copy has no time and counts as on time, but one in earlier/ was 4" in printed
-
-
 @pytest.mark.parametrize("order", ["together", "work first", "comment first"])
 @pytest.mark.parametrize(
     ("roster", "notebook", "comment"),
     [
         (BLACKBOARD, f"{MONDAY}_quiz.ipynb", f"{FRIDAY}.txt"),
-        (CANVAS, "a_101_1_quiz.ipynb", "a_LATE_101_text.html"),
+        (CANVAS, "ada_101_1_quiz.ipynb", "ada_LATE_101_text.html"),
         (
             MOODLE,
             "Bo Li_12_assignsubmission_file/quiz.ipynb",

@@ -102,13 +102,13 @@ def test_blackboard_keeps_every_attempt_and_reads_underscores_rightly(course):
     assert time_of(course, "bo_li") == "2027-03-09 00:00"
     assert "2 unchanged" in collect(course, files, "--timezone", "UTC")
     assert time_of(course, "bo_li") == "2027-03-08 16:00"
-    assert list(work(course, "earlier").values()) == ["first"]
+    assert sorted(work(course, "earlier").values()) == ["first", "not the student li"]
 
 
 @pytest.mark.parametrize(
     ("roster", "old", "new"),
     [
-        (CANVAS, "l_101_9_old.ipynb", "l_101_10_new.ipynb"),
+        (CANVAS, "ada_101_9_old.ipynb", "ada_101_10_new.ipynb"),
         (
             BLACKBOARD,
             "Q_ada_attempt_2027-03-07-09-00-00_old.ipynb",
@@ -128,7 +128,7 @@ def test_an_old_download_never_displaces_newer_work(course, roster, old, new):
 
 def test_collecting_again_keeps_a_repair_by_hand_and_work_sent_by_email(course):
     enrol(course, CANVAS)
-    files = {"a_101_1_quiz.ipynb": "broken", "b_102_2_quiz.ipynb": "wrong file"}
+    files = {"ada_101_1_quiz.ipynb": "broken", "bo_102_2_quiz.ipynb": "wrong file"}
     collect(course, files)
     save(course, "submitted/ada/quiz/quiz.ipynb", "mended")
     run(course, "collect", "quiz", save(course, "bo_li.ipynb", "right file"))
@@ -163,24 +163,24 @@ def test_a_folder_is_matched_on_ids(course):
 def test_a_students_own_zip_is_opened_unless_it_is_faulty(course):
     enrol(course, CANVAS)
     good, bad = zipped({"quiz/quiz.ipynb": "a"}), zipped({"../../quiz.ipynb": "b"})
-    printed = collect(course, {"a_101_1_quiz.zip": good, "b_102_2_quiz.zip": bad})
+    printed = collect(course, {"ada_101_1_quiz.zip": good, "bo_102_2_quiz.zip": bad})
     assert (course.submitted("quiz", "ada") / "quiz/quiz.ipynb").read_text("utf-8") == "a"
     assert (course.submitted("quiz", "bo_li") / "quiz.zip").read_bytes() == bad
-    assert "b_102_2_quiz.zip: it was kept as a zip" in printed
+    assert "bo_102_2_quiz.zip: it was kept as a zip" in printed
 
 
 def test_a_link_is_not_followed_and_hides_no_older_attempt(course):
     enrol(course, CANVAS)
-    collect(course, {"a_101_1_quiz.ipynb": "old"})
-    link = zipfile.ZipInfo("a_101_2_quiz.ipynb")
+    collect(course, {"ada_101_1_quiz.ipynb": "old"})
+    link = zipfile.ZipInfo("ada_101_2_quiz.ipynb")
     link.external_attr = 0o120777 << 16
     assert "it is a link" in collect(course, {link: "../../../source/quiz/quiz.ipynb"})
     assert list(work(course)) == ["ada/not_collected.txt"]
 
 
 def damaged():
-    data = bytearray(zipped({"a_101_1_quiz.ipynb": "fine", "b_102_2_quiz.ipynb": "x" * 5000}))
-    data[data.index(b"b_102_2_quiz.ipynb") + 25] ^= 0xFF
+    data = bytearray(zipped({"ada_101_1_quiz.ipynb": "fine", "bo_102_2_quiz.ipynb": "x" * 5000}))
+    data[data.index(b"bo_102_2_quiz.ipynb") + 26] ^= 0xFF
     return bytes(data)
 
 
@@ -188,19 +188,24 @@ def damaged():
     ("content", "cause"),
     [
         *(
-            (zipped({"a_101_1_quiz.ipynb": "a", name: "x"}), "points outside")
+            (zipped({"ada_101_1_quiz.ipynb": "a", name: "x"}), "points outside")
             for name in ["../x", "a/../../x", "..\\x", "/x", "C:\\x"]
         ),
-        (zipped({"a_101_1_quiz.ipynb": "0" * 2_000_000}), "more than"),
-        (zipped({f"a_101_{n}_quiz.ipynb": "" for n in range(11)}), "more than"),
-        (zipped({f"a_10{n}_1_quiz.zip": zipped({"q": "0" * 600_000}) for n in "12"}), "more than"),
+        (zipped({"ada_101_1_quiz.ipynb": "0" * 2_000_000}), "more than"),
+        (zipped({f"ada_101_{n}_quiz.ipynb": "" for n in range(11)}), "more than"),
         (
-            zipped({f"a_10{n}_1_q.zip": zipped(dict.fromkeys("abcdef", "")) for n in "12"}),
+            zipped(
+                {f"{n}_1_quiz.zip": zipped({"q": "0" * 600_000}) for n in ("ada_101", "bo_102")}
+            ),
             "more than",
         ),
-        (zipped({"a_101_1_quiz.ipynb": "a"})[:-30], "download it again"),
+        (
+            zipped({f"ada_101_{n}_q.zip": zipped(dict.fromkeys("abcdef", "")) for n in "12"}),
+            "more than",
+        ),
+        (zipped({"ada_101_1_quiz.ipynb": "a"})[:-30], "download it again"),
         (damaged(), "damaged"),
-        (zipped({"a_101_1_essay.ipynb": "a", "b_102_2_essay.ipynb": "b"}), "those of essay"),
+        (zipped({"ada_101_1_essay.ipynb": "a", "bo_102_2_essay.ipynb": "b"}), "those of essay"),
     ],
     ids=range(12),
 )

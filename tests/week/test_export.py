@@ -7,6 +7,7 @@ import pytest
 from course_svm._errors import CourseError
 from tests.week import quiz
 from tests.week.quiz import run, save
+from tests.week.test_roster import workbook
 
 HEADER = "Student,ID,SIS Login ID,Quiz (7),Essay (8)\n    Points Possible,,,10.00,5.00\n"
 
@@ -153,3 +154,60 @@ def test_moodle_needs_the_assignment_and_is_told_the_order_of_uploads(graded):
     assert "before you upload the feedback zip" in printed
     with pytest.raises(CourseError, match="for one assignment"):
         run(graded, "export", "--into", "lms.csv", "-o", "out.csv")
+
+
+def test_grades_that_moodle_would_skip_are_named_and_not_counted(graded):
+    quiz.mark(graded, "ada", 4.5)
+    sheet = (
+        "Identifier,Username,Grade,Maximum Grade,Grade can be changed\n"
+        "Participant 1,ada,,20.00,Yes\nParticipant 2,bo,,20.00,No\nParticipant 3,fay,,20.00,Yes\n"
+    )
+    chinese = sheet.replace("Grade can be changed", "允许更改成绩").replace("No", "否")
+    for text in (sheet, chinese):
+        content, printed = fill(graded, text)
+        assert content.decode() == text.replace("fay,", "fay,4")
+        assert "Wrote 1 grade " in printed
+        assert "ada: 21 is not written. Moodle takes no grade above 20" in printed
+        assert "bo: 7 is not written. Its grade is locked" in printed
+    assert "fay: 40 is not written" in fill(graded, sheet, "--out-of", 200)[1]
+
+
+def test_moodles_scale_takes_only_its_own_steps(graded):
+    rows = [f'Participant {n},{who},,"2\n6\n10"\n' for n, who in enumerate(["ada", "bo"], 1)]
+    sheet = "".join(["Identifier,Username,Grade,Scale\n", *rows])
+    with pytest.raises(CourseError, match=r"on a scale \(2, 6, 10\)"):
+        fill(graded, sheet)
+    content, printed = fill(graded, sheet, "--out-of", 10)
+    assert content.decode() == sheet.replace("ada,", "ada,10")
+    assert "Wrote 1 grade " in printed and "bo: 3.5 is not written" in printed
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Identifier,Username,Status,Grade,Maximum Grade\nParticipant 1,eve,Submitted,,10\n",
+        "Username,quiz [Total Pts: 10 Score] |9\neve,Needs Grading\n",
+    ],
+)
+def test_work_that_the_lms_has_is_not_missing(graded, sheet):
+    content, printed = fill(graded, sheet, "--zero-missing")
+    assert content.decode() == sheet
+    assert "has work of theirs" in printed
+
+
+def test_a_draft_that_was_collected_without_the_worksheet_gets_no_grade(graded):
+    sheet = "Identifier,Username,Status,Grade,Maximum Grade\nParticipant 1,ada,Draft,,10\n"
+    content, printed = fill(graded, sheet)
+    assert content.decode() == sheet
+    assert "This is a draft" in printed
+
+
+def test_a_row_with_a_classmates_name_gets_no_grade(graded):
+    content, printed = fill(graded, "id,name,quiz\nbo,Ada Lovelace,\nfay,San Zhang,\n")
+    assert content == b"id,name,quiz\nbo,Ada Lovelace,\nfay,San Zhang,2\n"
+    assert "row 2 (Ada Lovelace) is nobody on the roster" in printed
+
+
+def test_a_workbook_is_not_filled_in(graded):
+    with pytest.raises(CourseError, match='Save its sheet "marks" as CSV'):
+        fill(graded, workbook(marks=[["id", "quiz"], ["ada", None]]))

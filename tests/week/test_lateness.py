@@ -7,7 +7,7 @@ import pytest
 from course_svm._errors import CourseError
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.marks import class_marks
-from tests.week.quiz import CANVAS, answered, collect, configure, mark, run, save
+from tests.week.quiz import configure, mark, run
 
 TENTH = "c.Lateness.percent_per_day = 10"
 
@@ -48,15 +48,6 @@ def test_an_extension_in_the_gradebook_counts(graded):
     assert ada(graded, "2027-03-06 18:00", TENTH) == 9
 
 
-def test_a_flag_with_no_time_is_one_day_unless_there_is_an_extension(course):
-    run(course, "roster", save(course, "lms.csv", CANVAS))
-    collect(course, {"a_LATE_101_1_quiz.ipynb": answered(course)})
-    run(course, "grade", "quiz", "--jobs", "1")
-    mark(course, "ada", 4)
-    assert ada(course, "2027-03-01", TENTH) == 9
-    assert ada(course, "2027-03-01", TENTH, "c.Lateness.extensions = {'quiz': {'ada': 1}}") == 10
-
-
 def test_the_penalty_is_still_right_after_marking(graded):
     assert ada(graded, "2027-03-09", "c.LateSubmissionPlugin.penalty_method = 'zero'") == 0
     mark(graded, "ada", 1)
@@ -70,6 +61,8 @@ def test_the_penalty_is_still_right_after_marking(graded):
         ("percent_a_day = 10", "percent_a_day is not a setting"),
         ("percent_per_day = '10%'", "percent_per_day"),
         ("percent_per_day = -1", "percent_per_day"),
+        ("flagged_days = -1", "flagged_days"),
+        ("timezone = 'Shanghai'", "c.Lateness.timezone: .* not a time zone"),
         ("extensions = {'quiz': {'adda': 1}}", "adda"),
         ("extensions = {'quizz': {'ada': 1}}", "quizz"),
         ("extensions = {'ada': 1}", "extensions"),

@@ -1,11 +1,15 @@
 """Whose a downloaded file is."""
 
+import shutil
+
 import pytest
 
 from course_svm._errors import CourseError
+from course_svm.classroom._course.receipt import read_receipt
 from course_svm.classroom._gradebook.students import Person
 from course_svm.classroom._lms.owners import Roll, Unplaced
-from tests.week.quiz import BLACKBOARD, MOODLE, collect, run, save, zipped
+from course_svm.classroom._lms.systems import CANVAS as CANVAS_NAMES
+from tests.week.quiz import BLACKBOARD, CANVAS, MOODLE, collect, run, save, zipped
 from tests.week.test_collect import enrol, time_of, work
 
 CLASS = [
@@ -88,6 +92,68 @@ def test_a_moodle_group_is_not_the_participant_of_its_number(course, group, with
     printed = collect(course, files, *["--worksheet", "list.csv"] * with_sheet)
     assert f'"{group}" is not Moodle\'s participant 12' in printed
     assert work(course) == {"ada@example.edu/quiz.ipynb": "a"}
+
+
+def test_a_canvas_group_is_listed_and_none_of_it_gets_0_until_it_is_placed(course):
+    enrol(course, CANVAS)
+    group = "teamred_LATE_101_5001_quiz.ipynb"
+    printed = collect(course, {group: "ours", "libo_102_5002_quiz.ipynb": "b"})
+    assert '"teamred" is not Canvas\'s number 101, Ada Lovelace' in printed
+    assert work(course) == {"bo_li/quiz.ipynb": "b"}
+    kept = course.root / "earlier/_unplaced/quiz"
+    for member in ("ada", "li"):
+        with pytest.raises(CourseError, match=f"Nobody gets 0 .*{group}"):
+            run(course, "export", "-o", "grades.csv", "--zero-missing")
+        run(course, "collect", "quiz", kept / group, "--student", member)
+        assert work(course)[f"{member}/{group}"] == "ours"
+        assert read_receipt(course.submitted("quiz", member)).late
+    enrol(course, "id\nabsent")
+    shutil.rmtree(kept)
+    assert "absent: missing: 0" in run(course, "export", "-o", "grades.csv", "--zero-missing")
+
+
+def test_a_file_that_finds_its_owner_no_longer_stands_in_the_way_of_a_0(course):
+    enrol(course, "id\nada\nbo")
+    files = {"ada.ipynb": "a", "cy.ipynb": "c"}
+    collect(course, files)
+    enrol(course, "id\ncy")
+    collect(course, files)
+    assert "bo: missing: 0" in run(course, "export", "-o", "grades.csv", "--zero-missing")
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "last"),
+    [
+        ("müllerpeñazoë", "Zoë", "Müller-Peña"),
+        ("mllerpeazo", "Zoë", "Müller-Peña"),
+        ("obrienseanp", "Sean P.", "O'Brien"),
+        ("van_der_bergbo", "Bo", "van der Berg"),
+        ("张三", "", "张三"),
+        ("lovelaceada", "", ""),
+    ],
+)
+def test_canvas_spells_a_students_name_in_its_own_way(name, first, last):
+    roll = Roll([Person("s", first, last, lms_user_id="101")])
+    assert roll.owner(CANVAS_NAMES, CANVAS_NAMES.parse(f"{name}_101_5_quiz.ipynb")) == "s"
+
+
+@pytest.mark.parametrize("word", ["尝试", "Tentative", "lần thử", "│ó╩╘"])
+def test_blackboard_is_read_whatever_its_word_for_an_attempt(course, word):
+    enrol(course, "id\npb01\n")
+    files = {
+        f"HW_pb01_{word}_2027-03-11-16-00-00_quiz.ipynb": "second",
+        f"HW_pb01_{word}_2027-03-08-16-00-00_quiz.ipynb": "first",
+    }
+    assert "from Blackboard" in collect(course, files, "--timezone", "Asia/Shanghai")
+    assert work(course) == {"pb01/quiz.ipynb": "second"}
+    assert time_of(course, "pb01") == "2027-03-11 08:00"
+
+
+def test_a_time_in_the_students_own_name_for_the_file_is_not_blackboards(course):
+    enrol(course, "id\npb01\n")
+    name = "HW_pb01_attempt_2027-03-11-16-00-00_HW_pb01_attempt_2027-03-01-09-00-00_quiz.ipynb"
+    collect(course, {name: "work"}, "--timezone", "UTC")
+    assert time_of(course, "pb01") == "2027-03-11 16:00"
 
 
 def test_blackboards_receipt_tells_where_the_username_begins(course):

@@ -1,3 +1,6 @@
+import io
+
+import openpyxl
 import pytest
 
 from course_svm._errors import CourseError
@@ -89,6 +92,120 @@ def test_zeros_that_excel_dropped_make_no_second_student_but_another_name_does(c
 def test_a_gradebook_finds_the_students_of_an_earlier_list(course):
     load(course, "id,name\n00017,Ada Lovelace\n00018,Bo Li\n00019,Bo Li\n")
     assert "0 added, 3 updated" in load(course, CANVAS)
+
+
+NUMBERED = "ID,Student ID,Name\n1,2027001,Ada Lovelace\n2,2027002,Bo Li\n"
+SHIFTED = "ID,Student ID,Name\n1,2027003,Bo Young\n2,2027001,Ada Lovelace\n3,2027002,Bo Li\n"
+
+
+def test_a_column_of_row_numbers_is_not_taken_for_the_ids(course):
+    assert 'in the column "Student ID"' in load(course, NUMBERED)
+    assert "1 added, 0 updated" in load(course, SHIFTED)
+    assert students(course) == {
+        "2027001": "Ada Lovelace",
+        "2027002": "Bo Li",
+        "2027003": "Bo Young",
+    }
+
+
+def test_a_course_that_has_row_numbers_as_ids_keeps_them_with_their_students(course):
+    load(course, "ID,Name\n1,Ada Lovelace\n2,Bo Li\n")
+    assert "0 added" in load(course, NUMBERED)
+    with pytest.raises(CourseError, match="row 2 gives Bo Young the id 1, which is Ada Lovelace's"):
+        load(course, SHIFTED)
+    assert students(course) == {"1": "Ada Lovelace", "2": "Bo Li"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("id,name\n1,Wei Zhang", "id,name\n1,Wei Wang"),
+        ("id,name\n1,张三\n2,张三丰", "id,name\n1,张三丰\n2,张三"),
+        ("id,name\nli,Bo Li", "id,name\nli,Mei Li"),
+        ("id,name\n2027001,张三", "id,name\n2027001,张四"),
+        ("id,name,email\nli,Bo Li,none", "id,name,email\nli,Cy Young,none"),
+        ("id,name\nw1,Wei Li\nw2,Wei Wu", "id,name\nw1,Wei Wu\nw2,Wei Li"),
+        (
+            "Identifier,Full name,Grade\nParticipant 7,Bo Li,",
+            "Identifier,Full name,Grade\nParticipant 7,Bo Wu,",
+        ),
+    ],
+)
+def test_an_id_passes_to_another_name_only_on_request(course, first, second):
+    load(course, first)
+    before = students(course)
+    with pytest.raises(CourseError, match="--rename"):
+        load(course, second)
+    assert students(course) == before
+    load(course, second, "--rename")
+    assert students(course).keys() == before.keys() and students(course) != before
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("id,name\njs,Jon Smith", "id,name\njs,John Smith"),
+        ("id,name\n1,Ada Lovelace", 'id,name\n1,"Lovelace, Ada K."'),
+        ("id\n1", "id,name\n1,Ada Lovelace"),
+        ("id,name,email\n1,张三,z@example.edu", "id,name,email\n1,San Zhang,z@example.edu"),
+        ("Student,ID,SIS Login ID\nBob Li,90210,li", "Student,ID,SIS Login ID\nRobin Wu,90210,li"),
+    ],
+)
+def test_an_ordinary_change_of_name_needs_no_request(course, first, second):
+    load(course, first)
+    assert "0 added, 1 updated" in load(course, second)
+
+
+def test_moodles_number_for_another_assignment_makes_no_new_student_an_old_one(course):
+    load(course, MOODLE)
+    load(course, MOODLE.replace('"Ada Lovelace",ada@', '"Cy Young",cy@'))
+    assert students(course)["ada@example.edu"] == "Ada Lovelace"
+    assert students(course)["cy@example.edu"] == "Cy Young"
+
+
+def workbook(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def test_a_registrars_workbook_is_read(course):
+    rows = [
+        ["名单"],
+        [],
+        [None, "序号", "学号", "姓名"],
+        [None, 1, 202700100001, "张三"],
+        [None, 2, "007", "Li, Bo"],
+    ]
+    content = workbook(cover=[["Name", "SVM"]], hidden=rows[:4], spring=rows)
+    assert 'the sheet "spring"' in run(course, "roster", save(course, "class.xlsx", content))
+    assert students(course) == {"202700100001": "张三", "007": "Li, Bo"}
+
+
+@pytest.mark.parametrize(
+    ("sheets", "cause"),
+    [
+        (
+            {"a": [["id"], ["ada"]], "b": [["id"], ["bo"]]},
+            'one sheet of students, and has "a", "b"',
+        ),
+        ({"a": [["id", "name"], [110101200701011234, "Ada"]]}, "row 2 .* which Excel rounded"),
+        (
+            {"a": [["Class list"], [], ["id", "name"], [None, "Ada"], ["bo", "Bo"]]},
+            r"row 4 \(Ada\) has no id",
+        ),
+        ({}, "no students"),
+        ({"a": [["id"], *[[]] * 200, {"XFD": "far"}]}, "spans over 2,000,000 cells"),
+    ],
+)
+def test_a_workbook_that_is_unclear_is_refused_with_the_cause(course, sheets, cause):
+    with pytest.raises(CourseError, match=cause):
+        load(course, workbook(**sheets))
 
 
 def test_every_faulty_row_is_named_and_nobody_is_enrolled(course):

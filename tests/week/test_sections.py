@@ -9,14 +9,15 @@ from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.times import parse_time
 from course_svm.classroom._gradebook.lateness import schedule
 from course_svm.classroom._gradebook.marks import class_marks
+from course_svm.classroom._gradebook.sections import own_dues
 from course_svm.classroom._gradebook.students import enrolled
 from tests.week.quiz import CANVAS, configure, run, save
 
 TENTH = "c.Lateness.percent_per_day = 10"
 
 
-def enrol(course, text):
-    return run(course, "roster", save(course, "list.csv", text))
+def enrol(course, text, *options):
+    return run(course, "roster", save(course, "list.csv", text), *options)
 
 
 def sections(course):
@@ -63,8 +64,43 @@ def test_a_sections_due_time_leaves_the_others_and_their_penalties(divided):
     due(divided, 8, "Monday")
     due(divided, 1)
     assert ada(divided) == 9
-    enrol(divided, "id,section\nada,Monday and Friday\n")
+    enrol(divided, "id,section\nada,Monday and Friday\n", "--move-due")
     assert ada(divided) == 10
+
+
+def dues(course):
+    with course.gradebook() as gradebook:
+        return {student: time.day for student, time in own_dues(gradebook.db, "quiz").items()}
+
+
+@pytest.mark.parametrize("name", ["Friday (Rm 12)", '"Friday (Rm 12, East)"', "周五", "FRIDAY"])
+def test_a_section_that_is_renamed_keeps_its_due_time(course, name):
+    enrol(course, "id,section\nada,Friday\nbo,Friday\ncy,Monday\ndropped,Friday\n")
+    due(course, 12, "Friday")
+    for _ in range(2):
+        printed = enrol(course, f"id,section\nada,{name}\nbo,{name}\ncy,Monday\nnew,{name}\n")
+        assert dues(course) == {"ada": 12, "bo": 12, "dropped": 12, "new": 12}
+        assert "--move-due" not in printed
+    due(course, 13, name.strip('"'))
+    assert dues(course)["ada"] == dues(course)["new"] == 13
+
+
+def test_a_student_who_changes_section_keeps_the_due_times_that_are_set(divided):
+    due(divided, 7)
+    due(divided, 12, "Monday")
+    before, swapped = dues(divided), "id,section\nada,Friday\nbo,Monday\nfay,Monday\n"
+    assert "ada: quiz\n  bo: quiz\n  fay: quiz\nTo give" in enrol(divided, swapped)
+    enrol(divided, "id,section\nada,Lab 2\n")
+    assert (dues(divided), ada(divided)) == (before, 10)
+    enrol(divided, swapped, "--move-due")
+    assert (dues(divided), ada(divided)) == ({"bo": 12, "cy": 12, "fay": 12}, 8)
+
+
+def test_a_time_that_is_set_later_is_for_the_sections_students_of_today(divided):
+    due(divided, 12, "Monday")
+    enrol(divided, "id,section\nada,Friday\n")
+    due(divided, 14, "Friday")
+    assert dues(divided) == {"ada": 14, "bo": 14, "cy": 14}
 
 
 def test_moving_the_whole_class_is_remarked_on(graded):

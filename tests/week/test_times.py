@@ -27,8 +27,8 @@ def test_spellings_of_one_moment(text):
     assert parse_time(text) == datetime(2027, 3, 18, 9, tzinfo=UTC)
 
 
-def test_a_time_without_a_zone_is_local():
-    assert parse_time("2027-03-08 17:00").timestamp() == datetime(2027, 3, 8, 17).timestamp()
+def test_a_time_without_a_zone_is_not_given_this_computers():
+    assert parse_time("2027-03-08 17:00").tzinfo is None
 
 
 def test_a_day_alone_means_its_end():
@@ -45,6 +45,8 @@ def test_a_day_alone_means_its_end():
         ("Friday 17:00", "needs a year"),
         ("2027-02-30 10:00", "not a time"),
         ("", "not a time"),
+        ("2027-03-14 02:30 America/New_York", "never comes"),
+        ("2027-11-07 01:30 America/New_York", "comes twice there.*-0400 or -0500"),
     ],
 )
 def test_an_unclear_time_is_refused(text, cause):

@@ -45,7 +45,7 @@ TRIPS = {
 @pytest.mark.parametrize("lms", TRIPS)
 def test_the_whole_trip(course, lms):
     trip = TRIPS[lms]
-    quiz.configure(course, "c.Lateness.percent_per_day = 10")
+    quiz.configure(course, "c.Lateness.percent_per_day = 10", "c.Lateness.flagged_days = 1")
     run(course, "roster", save(course, "lms.csv", *trip["gradebook"]))
     run(course, "release", "quiz", "--due", "2027-03-08 17:00")
     notebooks = [answered(course), answered(course, double=quiz.SQUARES)]
@@ -66,7 +66,8 @@ def test_the_whole_trip(course, lms):
 
 
 def test_release_says_what_it_understood_and_yields_a_file_without_secrets(course):
-    printed = run(course, "release", "quiz", "--due", "2099-03-08 17:00 Asia/Shanghai")
+    quiz.configure(course, "c.Lateness.timezone = 'Asia/Shanghai'")
+    printed = run(course, "release", "quiz", "--due", "2099-03-08 10:00 Europe/Paris")
     assert "Sunday 8 March 2099, 17:00 (UTC+08:00), which is 2099-03-08 09:00 UTC" in printed
     assert "SECRET" not in (course.root / "upload/quiz.ipynb").read_text(encoding="utf-8")
 

@@ -1,4 +1,4 @@
-"""Times as people type them. Everything returned knows its zone."""
+"""Times as people type them. Nothing here depends on the zone of this computer."""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -21,7 +21,7 @@ _EXAMPLE = 'Write it as "2027-03-08 17:00", followed if you like by Asia/Shangha
 def parse_time(
     text: str, zone: tzinfo | None = None, *, exact: bool = False, abbreviated: tzinfo | None = None
 ) -> datetime:
-    """Read a time in the zone that it names, else `zone`, else here.
+    """Read a time in the zone that it names, else in `zone`, else as a clock with no zone.
 
     A bare date means its end, unless the time must be `exact`. An abbreviation such as PST is
     understood only if it is one of the zone `abbreviated`.
@@ -53,7 +53,7 @@ def parse_time(
         if exact and early != late:
             raise CourseError(f'"{text}" needs a time of day. {_EXAMPLE}')
         time = early if early == late else early.replace(hour=23, minute=59, second=59)
-        return time if time.tzinfo else in_zone(time, zone)
+        return in_zone(time, zone) if zone and not time.tzinfo else time
     except (ValueError, OverflowError):
         raise CourseError(f'"{text}" is not a time. {_EXAMPLE}') from None
 
@@ -72,9 +72,20 @@ def parse_zone(name: str) -> tzinfo:
         ) from None
 
 
-def in_zone(clock: datetime, zone: tzinfo | None) -> datetime:
-    """The moment at which a clock in this zone, or on this computer, shows that time."""
-    return clock.replace(tzinfo=zone) if zone else clock.astimezone()
+def in_zone(clock: datetime, zone: tzinfo, *, or_first: bool = False) -> datetime:
+    """The moment at which a clock in this zone shows that time.
+
+    Daylight saving skips one hour a year and repeats another. `or_first` accepts the repeated one.
+    """
+    first, second = (clock.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
+    is_skipped = first.timestamp() > second.timestamp()
+    if is_skipped or (first.timestamp() < second.timestamp() and not or_first):
+        raise CourseError(
+            f"The clocks change in {zone}, so {clock:%Y-%m-%d %H:%M} "
+            f"{'never comes' if is_skipped else 'comes twice'} there. "
+            f"Write its offset after it: {first:%z} or {second:%z}."
+        )
+    return first
 
 
 def describe(time: datetime) -> str:

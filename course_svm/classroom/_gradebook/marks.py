@@ -7,7 +7,8 @@ from nbgrader.api import Comment, Grade
 from course_svm.classroom._assignment.questions import CellKey
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import read_receipt
-from course_svm.classroom._gradebook.lateness import Late, Lateness
+from course_svm.classroom._gradebook.doubts import Doubt
+from course_svm.classroom._gradebook.lateness import Deadline, Late
 from course_svm.classroom._gradebook.status import State, Status, by_cell, statuses
 from course_svm.classroom._gradebook.students import Person, enrolled
 
@@ -19,8 +20,9 @@ class Marks:
     late: Late = Late()
     scores: dict[CellKey, float | None] = field(default_factory=dict)  # None awaits a mark
     comments: dict[CellKey, str] = field(default_factory=dict)
-    days_hidden: int = 0  # this copy has no time, and replaced work that was so late
-    is_draft: bool = False
+    doubts: list[Doubt] = field(default_factory=list)  # each of them holds the grade back
+    old_doubts: list[Doubt] = field(default_factory=list)  # about a grade that stands: `Inherited`
+    is_accepted: bool = False  # it counts even if the LMS turns out to call it a draft
 
     @property
     def was_run(self) -> bool:
@@ -29,7 +31,9 @@ class Marks:
     @property
     def final(self) -> float | None:
         """The grade, or None until every part of it is certain."""
-        return None if self.status.score is None else self.status.score - self.late.penalty
+        if self.status.score is None or self.doubts:
+            return None
+        return self.status.score - self.late.penalty
 
 
 def class_marks(course: Course, assignment: str, section: str | None = None) -> list[Marks]:
@@ -37,18 +41,20 @@ def class_marks(course: Course, assignment: str, section: str | None = None) -> 
     standing = statuses(course, assignment, section)
     with course.gradebook() as gradebook:
         people = {person.id: person for person in enrolled(gradebook)}
-        known = [*people, *course.submitters(assignment)]
-        policy = Lateness.load(course.config, course.assignments(), known)
+        deadline = Deadline(course, gradebook, assignment)
         everyone = [Marks(people.get(s.student, Person(s.student)), s) for s in standing]
         run = {marks.student.id: marks for marks in everyone if marks.was_run}
         submissions = {row.student_id: row for row in gradebook.assignment_submissions(assignment)}
         for student, marks in run.items():
             submission = submissions[student]
             receipt = read_receipt(course.submitted(assignment, student))
-            marks.late = policy.assess(submission, marks.status.score_so_far or 0.0, receipt.late)
-            marks.is_draft = receipt.draft
-            if not (submission.timestamp or receipt.late):
-                marks.days_hidden = policy.days_hidden(course, submission)
+            marks.late = deadline.assess(submission, marks.status.score_so_far or 0.0)
+            is_old = deadline.inherited.includes(submission, receipt)
+            doubts = marks.old_doubts if is_old else marks.doubts
+            doubts += [marks.late.doubt] if marks.late.doubt else []
+            marks.is_accepted = is_old or receipt.chosen
+            if not receipt.chosen:
+                doubts += [Doubt.DRAFT] * receipt.draft + [Doubt.UNORDERED] * receipt.unordered
         grades = by_cell(gradebook, assignment, Grade, Grade.score, Grade.needs_manual_grade)
         for student, notebook, cell, score, awaits_mark in grades:
             if student in run:

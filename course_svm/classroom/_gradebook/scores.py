@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from nbgrader.api import BaseCell, Grade, Gradebook, MissingEntry, Student, SubmittedAssignment
+from nbgrader.api import BaseCell, Grade, Gradebook, MissingEntry, SubmittedAssignment
 from nbgrader.utils import is_grade
 from sqlalchemy import select
 
@@ -14,8 +14,7 @@ from course_svm.classroom._assignment.cells import grade_id, is_untouched, label
 from course_svm.classroom._assignment.weights import is_free
 from course_svm.classroom._course import store
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom._course.receipt import read_receipt
-from course_svm.classroom._gradebook.lateness import Lateness
+from course_svm.classroom._gradebook.lateness import Deadline
 from course_svm.classroom._gradebook.markbook import note_withdrawal
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.outcomes import auto_score
@@ -154,11 +153,9 @@ def follow_lateness(course: Course, assignment: str) -> None:
     """Bring the penalties that Formgrader shows up to date with due times and marks."""
     # A slip in the settings is for `grade` and `export` to report.
     with course.lock(), course.gradebook() as gradebook, suppress(CourseError):
-        students = [*gradebook.db.scalars(select(Student.id)), *course.submitters(assignment)]
-        policy = Lateness.load(course.config, course.assignments(), students)
+        deadline = Deadline(course, gradebook, assignment)
         for row in gradebook.assignment_submissions(assignment):
-            flagged = read_receipt(course.submitted(assignment, row.student_id)).late
-            store_penalty(row, policy.assess(row, row.score, flagged).penalty)
+            store_penalty(row, deadline.assess(row, row.score).penalty)
         gradebook.db.commit()
 
 

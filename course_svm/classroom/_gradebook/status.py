@@ -25,6 +25,7 @@ from course_svm.classroom._course.files import Files, checksums, read_folder
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._course.store import digest
+from course_svm.classroom._gradebook.inherited import Inherited
 from course_svm.classroom._gradebook.notes import Note
 from course_svm.classroom._gradebook.records import Record, read_records
 from course_svm.classroom._gradebook.students import enrolled, in_section
@@ -76,6 +77,8 @@ class Inbox:
         self._basis = digest(master, limits)
         # Earlier releases counted c.Grading.confine among the limits.
         self._bases = {self._basis, digest(master, limits | {"confine": self.settings.confine})}
+        with course.gradebook() as gradebook:
+            self.inherited = Inherited.load(course, gradebook, assignment)
 
     def read(self, student: str, basis: str = "") -> Snapshot:
         basis = basis or self._basis
@@ -92,6 +95,7 @@ class Inbox:
     def is_current(self, student: str, record: Record, row: SubmittedAssignment | None) -> bool:
         """Whether the record is of these files, and what it led to is all still there."""
         is_whole = row is not None and self.course.autograded(self.assignment, student).is_dir()
+        is_whole = is_whole and not self.inherited.has_moved(row)
         is_usable = is_whole or record.hold is not None
         now = (self.read(student, basis).fingerprint for basis in self._bases)
         return is_usable and record.fingerprint in now

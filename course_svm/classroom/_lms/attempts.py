@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 
 from course_svm._errors import CourseError
@@ -12,6 +13,8 @@ from course_svm.classroom._gradebook.students import Person
 from course_svm.classroom._lms.download import MAX_FILE_MEGABYTES, Entry, inside_zip
 from course_svm.classroom._lms.owners import Roll, Unplaced
 from course_svm.classroom._lms.systems import PLAIN, SYSTEMS, Lms
+
+Zone = Callable[[], tzinfo]  # asked only once there is a time to read
 
 
 @dataclass
@@ -22,6 +25,7 @@ class Attempt:
     time: datetime | None = None
     late: bool = False
     draft: bool = False
+    extended_to: datetime | None = None
     files: list[tuple[str, Entry]] = field(default_factory=list)  # under the student's own names
     shut: dict[str, str] = field(default_factory=dict)  # zips that cannot be opened, and why
 
@@ -46,6 +50,7 @@ class Sorted:
     lms: Lms
     attempts: list[Attempt]
     unplaced: dict[str, str]  # from a file's path to the reason
+    ownerless: set[str] = field(default_factory=set)  # those that may be somebody's work
 
 
 def recognise(entries: list[Entry], students: list[Person]) -> Lms:
@@ -58,20 +63,20 @@ def recognise(entries: list[Entry], students: list[Person]) -> Lms:
     return PLAIN if lms.entry_is_common and is_outnumbered else lms
 
 
-def sort_entries(
-    lms: Lms, entries: list[Entry], roll: Roll, assignment: str, zone: tzinfo | None
-) -> Sorted:
+def sort_entries(lms: Lms, entries: list[Entry], roll: Roll, assignment: str, zone: Zone) -> Sorted:
     if lms.key_follows_title:
         keys = {fields["key"] for entry in entries if (fields := lms.parse(entry.path))}
         roll.learn_title(keys, dict(_stated_usernames(lms, entries)))
     attempts: dict[tuple[str, str], Attempt] = {}
-    unplaced = {}
+    unplaced, ownerless = {}, set()
     for entry in entries:
         try:
             student, fields = _place(lms, entry.path, roll, assignment)
             time = _time(lms, fields["time"], zone) if lms.time_format else None
         except Unplaced as reason:
             unplaced[entry.path] = str(reason)
+            if lms.parse(entry.path) or re.search(r"(?i)\.(ipynb|zip|pdf)\b", entry.path):
+                ownerless.add(entry.path)
             continue
         name = fields.pop("file")
         if entry.fault:  # a note takes its place, so that an older attempt cannot pass for this one
@@ -83,7 +88,20 @@ def sort_entries(
         attempt.files.append(("receipt.txt" if name == ".txt" else name, entry))
         if int(fields.get("serial", 0)) > int(attempt.fields.get("serial", 0)):
             attempt.fields = fields
-    return Sorted(lms, list(attempts.values()), unplaced)
+    return Sorted(lms, list(attempts.values()), unplaced, ownerless)
+
+
+def give_to(student: str, lms: Lms, entries: list[Entry], assignment: str, zone: Zone) -> Sorted:
+    """Files that name nobody are the student's on the instructor's word. Their time stays."""
+    theirs = [replace(entry, path=f"{student}/{entry.path}") for entry in entries]
+    found = sort_entries(PLAIN, theirs, Roll([Person(student)]), assignment, zone)
+    named = [fields for entry in entries if (fields := lms.parse(entry.path))]
+    for attempt in found.attempts:
+        attempt.late = any("late" in fields for fields in named)
+        with suppress(Unplaced):
+            times = [_time(lms, fields["time"], zone) for fields in named if lms.time_format]
+            attempt.time = max(times, default=None)
+    return found
 
 
 def _place(lms: Lms, path: str, roll: Roll, assignment: str) -> tuple[str, dict[str, str]]:
@@ -110,11 +128,12 @@ def _stated_usernames(lms: Lms, entries: list[Entry]) -> Iterator[tuple[str, str
                 yield fields["key"], stated[1].decode()
 
 
-def _time(lms: Lms, text: str, zone: tzinfo | None) -> datetime:
+def _time(lms: Lms, text: str, zone: Zone) -> datetime:
+    local = zone()
     try:
-        return in_zone(datetime.strptime(text, lms.time_format), zone)
-    except (ValueError, OverflowError):
-        raise Unplaced(f"{text} in its name is not a time") from None
+        return in_zone(datetime.strptime(text, lms.time_format), local, or_first=True)
+    except (ValueError, OverflowError, CourseError):
+        raise Unplaced(f"{text} in its name is not a time in {local}") from None
 
 
 def _note(text: str) -> Entry:

@@ -3,20 +3,23 @@
 import tempfile
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import tzinfo
+from datetime import UTC, timedelta, tzinfo
 from pathlib import Path, PurePosixPath
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import read_receipt
+from course_svm.classroom._course.zone import course_zone
+from course_svm.classroom._gradebook.lateness import DAY
 from course_svm.classroom._gradebook.students import Person, enrolled
-from course_svm.classroom._lms.attempts import Sorted, recognise, sort_entries
+from course_svm.classroom._lms import unplaced
+from course_svm.classroom._lms.attempts import Sorted, Zone, give_to, recognise, sort_entries
 from course_svm.classroom._lms.download import Entry, open_download, within_limits
 from course_svm.classroom._lms.exchange import exchange_folder
 from course_svm.classroom._lms.filing import Filed, Remark, Shelf, unpack
 from course_svm.classroom._lms.owners import Roll
 from course_svm.classroom._lms.roster import ClassList
-from course_svm.classroom._lms.systems import EXCHANGE, PLAIN, Lms
+from course_svm.classroom._lms.systems import EXCHANGE, Lms
 from course_svm.classroom._lms.worksheet import Worksheet
 
 
@@ -29,6 +32,8 @@ class Collection:
     missing: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     worksheet: ClassList | None = None
+    zone: tzinfo | None = None  # in which the LMS's times were read
+    kept_in: Path | None = None  # where the files that are nobody's now wait
 
 
 def collect(
@@ -44,39 +49,49 @@ def collect(
 ) -> Collection:
     """File every attempt, or only those of `student`. If the download is refused, nothing changes.
 
-    With `insist`, the download's work counts even where it is not known to be the newest.
+    With `insist`, the download's work counts even where it is a draft or not known to be the
+    newest. `zone` is that of its times, if it is not the course's.
     """
     course.require(assignment)
     with course.gradebook() as gradebook:
         students = enrolled(gradebook)
     if download is None:
         found, warnings = _from_exchange(course, assignment, students)
-        outcome = _file(course, assignment, _only(found, student), students, insist)
+        outcome = _file(course, assignment, _only(found, student), students, insist, None)
         return replace(outcome, warnings=warnings)
     if course.root.resolve().is_relative_to(download.resolve()):
         raise CourseError(f"{download} holds the course itself. Name the zip or folder of work.")
     if not students:
         raise CourseError("Nobody is enrolled yet. Run `course-svm roster FILE` first.")
+    waiting_room = unplaced.unplaced_folder(course, assignment)
     sheet = Worksheet(worksheet, students, encoding) if worksheet else None
+
+    def local() -> tzinfo:
+        return zone or course_zone(course)
+
     with open_download(download, encoding) as entries:
         if not entries:
             raise CourseError(f"{download.name} holds no files.")
         known = sheet.students if sheet else students
-        found = _sort(course, assignment, entries, known, zone, student)
+        found = _sort(course, assignment, entries, known, local, student)
         _refuse_another_assignment(course, assignment, found)
         # Students' own zips count towards the limits too, before anything is written.
         unpacked = (entry for attempt in found.attempts for _, entry in attempt.contents())
         for _ in within_limits(download.name, unpacked):
             pass
-        if sheet is None:
-            return _file(course, assignment, found, students, insist)
         for attempt in found.attempts:
-            sheet.describe(attempt, zone)
-        outcome = _file(course, assignment, found, students, insist)
+            if sheet:
+                sheet.describe(attempt, local)
+        outcome = _file(course, assignment, found, students, insist, zone)
+        if student is None:
+            unplaced.keep(course, assignment, entries, found.ownerless)
+            outcome.kept_in = waiting_room if found.ownerless else None
     for attempt in found.attempts:
-        if attempt.time is None:
+        if attempt.time:
+            outcome.zone = local()
+        elif sheet:
             outcome.filed[attempt.student].remarks.append(Remark.NO_TIME)
-    return replace(outcome, worksheet=sheet.source)
+    return replace(outcome, worksheet=sheet.source if sheet else None)
 
 
 def _sort(
@@ -84,7 +99,7 @@ def _sort(
     assignment: str,
     entries: list[Entry],
     students: list[Person],
-    zone: tzinfo | None,
+    zone: Zone,
     only: str | None,
 ) -> Sorted:
     notebooks = [path.stem for path in course.source(assignment).glob("*.ipynb")]
@@ -95,11 +110,10 @@ def _sort(
     named = [student for student in students if student.id.casefold() == only.casefold()]
     if not named:
         raise CourseError(f"Nobody on the roster has the id {only!r}.")
-    if found.attempts or (len(entries) > 1 and not found.lms.is_typed):
+    senders = {(found.lms.parse(entry.path) or {}).get("key") for entry in entries}
+    if found.attempts or len(senders) > 1:
         return _only(found, only)
-    # Files that name nobody are the student's on the instructor's word.
-    theirs = [replace(entry, path=f"{named[0].id}/{entry.path}") for entry in entries]
-    return sort_entries(PLAIN, theirs, Roll([Person(named[0].id)]), assignment, zone)
+    return give_to(named[0].id, found.lms, entries, assignment, zone)
 
 
 def _only(found: Sorted, student: str | None) -> Sorted:
@@ -112,7 +126,12 @@ def _only(found: Sorted, student: str | None) -> Sorted:
 
 
 def _file(
-    course: Course, assignment: str, found: Sorted, students: list[Person], insist: bool
+    course: Course,
+    assignment: str,
+    found: Sorted,
+    students: list[Person],
+    insist: bool,
+    zone: tzinfo | None,
 ) -> Collection:
     outcome = Collection(found.lms, found.unplaced)
     # Everything is unpacked first, on the same disk, so that filing it is only renaming.
@@ -120,9 +139,11 @@ def _file(
         unpacked: dict[str, list[Path]] = {}
         for number, attempt in enumerate(found.attempts):
             folder = Path(scratch, str(number))
-            unpack(course, assignment, attempt, folder)
+            unpack(course, assignment, attempt, folder, zone)
             outcome.unplaced |= attempt.shut
             unpacked.setdefault(attempt.student, []).append(folder)
+        if not zone:
+            _refuse_another_zone(course, assignment, unpacked)
         for student, folders in sorted(unpacked.items()):
             outcome.filed[student] = Shelf(course, assignment, student).file(folders, insist)
     outcome.flagged = [
@@ -161,7 +182,7 @@ def _from_exchange(
             warnings.add(f"{login} handed in work but is not on the roster.")
         if (owner := _owner(folder)) != login:
             warnings.add(f"Work in the name of {login} was put in the exchange by {owner}.")
-    found = sort_entries(EXCHANGE, entries, Roll(students), assignment, None)
+    found = sort_entries(EXCHANGE, entries, Roll(students), assignment, lambda: UTC)
     found.unplaced |= refused
     return found, sorted(warnings)
 
@@ -171,6 +192,22 @@ def _owner(folder: Path) -> str:
         return folder.owner()
     except KeyError:
         return f"user {folder.stat().st_uid}"
+
+
+def _refuse_another_zone(course: Course, assignment: str, unpacked: dict[str, list[Path]]) -> None:
+    """If the attempts that are here already would move as by a time zone, one is wrong."""
+    shelves = {student: Shelf(course, assignment, student) for student in unpacked}
+    shifts = [shelves[who].shift(folder) for who in unpacked for folder in unpacked[who]]
+    sizes = [abs(shift) for shift in shifts if shift is not None]
+    moved = [
+        size for size in sizes if timedelta() < size < DAY and not size % timedelta(minutes=15)
+    ]
+    if 2 * len(moved) > len(sizes):
+        raise CourseError(
+            f"Read in the course's zone, {course_zone(course)}, the times of work that was "
+            f"collected before would move by {moved[0] / timedelta(hours=1):g} hours, so nothing "
+            "was collected. Name the zone of the LMS's times with --timezone."
+        )
 
 
 def _refuse_another_assignment(course: Course, assignment: str, found: Sorted) -> None:

@@ -6,6 +6,7 @@ from collections import Counter
 from course_svm._errors import CourseError
 from course_svm.classroom._lms.roster import ClassList
 from course_svm.classroom._lms.tables import Row, parse_number, simplified
+from course_svm.classroom._lms.worksheet import scale
 
 
 def find_column(
@@ -45,6 +46,12 @@ def maximum(sheet: ClassList, row: Row, index: int) -> float | None:
     table, lms = sheet.table, sheet.lms
     if lms.is_typed:
         return None
+    if steps := scale(sheet, row):
+        raise CourseError(
+            f"In Moodle this is marked on a scale ({', '.join(steps)}), and it takes no other "
+            "grade. Set its grade type to Point there, and download the worksheet again. "
+            "If the scale is of numbers, give the highest with --out-of."
+        )
     if lms.maximum_column:
         text = row[table.column(lms.maximum_column)]
     elif lms.maximum_row:

@@ -60,6 +60,11 @@ def open_download(path: Path, encoding: str | None = None) -> Iterator[list[Entr
             yield _listed(path.name, _zip_entries(path.name, file, encoding))
 
 
+def safe_name(path: str) -> str:
+    """Without the characters that Windows refuses."""
+    return re.sub(r'[\x00-\x1f<>:"|?*\\]', "_", path)
+
+
 def inside_zip(content: bytes, room: int) -> list[Entry]:
     """The files in a student's own zip, which may take up to `room` bytes."""
     name = "The student's zip"

@@ -9,12 +9,17 @@ from pathlib import Path
 from course_svm._errors import CourseError
 from course_svm.classroom._course.files import write_whole
 from course_svm.classroom._course.folder import Course
+from course_svm.classroom._gradebook.doubts import Doubt
 from course_svm.classroom._gradebook.marks import Marks, class_marks
 from course_svm.classroom._gradebook.notes import Group
 from course_svm.classroom._gradebook.status import State
+from course_svm.classroom._gradebook.students import enrolled
+from course_svm.classroom._lms import unplaced
 from course_svm.classroom._lms.columns import columns_for, decimal_point, find_column, maximum
-from course_svm.classroom._lms.roster import ClassList, identify, read_class_list
-from course_svm.classroom._lms.tables import parse_number, simplified, to_csv
+from course_svm.classroom._lms.identity import identify
+from course_svm.classroom._lms.roster import ClassList, read_class_list
+from course_svm.classroom._lms.tables import Row, parse_number, simplified, to_csv
+from course_svm.classroom._lms.worksheet import is_draft, is_submitted, why_skipped
 
 COLUMNS = [
     *("assignment", "student_id", "last_name", "first_name", "email", "status", "submitted_utc"),
@@ -23,6 +28,7 @@ COLUMNS = [
 # Any other name may be gradebook.db or a notebook. Blackboard calls its text files .xls.
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".xls")
 _EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}  # N/A: not assigned to this student
+_UNGRADED = {"needsgrading", "needsmarking", "需要评分"}  # Blackboard's words for work handed in
 
 
 @dataclass
@@ -64,7 +70,7 @@ def export(course: Course, only: str | None, zero: set[State]) -> Export:
         raise CourseError("No work has been collected yet, so there is nothing to export.")
     outcome, rows = Export(), []
     for assignment in assignments:
-        for marks in class_marks(course, assignment):
+        for marks in _standing(course, assignment, zero):
             who, status = marks.student, marks.status
             score = _score(marks, zero)
             outcome.filled += score is not None
@@ -72,11 +78,11 @@ def export(course: Course, only: str | None, zero: set[State]) -> Export:
                 label = who.id if len(assignments) == 1 else f"{who.id}, {assignment}"
                 outcome.remarks.append((label, remark))
             time = status.submitted_at and f"{status.submitted_at:%Y-%m-%d %H:%M:%S}"
-            penalty = None if status.score is None else marks.late.penalty
+            penalty = None if marks.final is None else marks.late.penalty
             days = marks.late.days if marks.was_run else None
             person = (who.id, who.last_name, who.first_name, who.email)
             points = map(_rounded, (status.score, penalty, score, status.max_score))
-            rows.append([assignment, *person, status.state, time, days, *points])
+            rows.append([assignment, *person, _state(marks), time, days, *points])
     outcome.content = to_csv([COLUMNS, *rows])
     return outcome
 
@@ -97,15 +103,21 @@ def export_into(
             raise CourseError(
                 f"No work has been collected for {assignment}, so everyone would get 0."
             )
-    sheet = read_class_list(gradebook, encoding)
+    with course.gradebook() as ours:
+        sheet = read_class_list(gradebook, enrolled(ours), encoding)
     outcome, table = Export(source=sheet), sheet.table
+    if table.sheet is not None:
+        raise CourseError(
+            f"{table.name} is a workbook, which can be read but not filled in. Save its sheet "
+            f'"{table.sheet}" as CSV and give that to --into, or leave --into out for a plain CSV.'
+        )
     if assignment:
         columns = {assignment: find_column(sheet, assignment, course.assignments(), column)}
     else:
         columns = _recognised(course, sheet, outcome.notes)
     _refuse_repeats(sheet)
     for name, index in columns.items():
-        filled = _fill(sheet, index, class_marks(course, name), zero, out_of)
+        filled = _fill(sheet, index, _standing(course, name, zero), zero, out_of)
         which, suffix = ("", "") if assignment else (f" of {name}", f", {name}")
         outcome.filled += filled.filled
         outcome.notes += [f'The column{which} is "{table.header[index]}".', *filled.notes]
@@ -116,6 +128,20 @@ def export_into(
         outcome.notes.append(sheet.lms.upload_grades)
     outcome.content = table.to_bytes()
     return outcome
+
+
+def _standing(course: Course, assignment: str, zero: set[State]) -> list[Marks]:
+    """Everyone's marks, unless a student would get 0 whose work may only lack its owner."""
+    everyone = class_marks(course, assignment)
+    is_zeroed = State.MISSING in zero and any(m.status.state is State.MISSING for m in everyone)
+    if is_zeroed and (files := unplaced.waiting(course, assignment)):
+        folder = unplaced.unplaced_folder(course, assignment).relative_to(course.root)
+        raise CourseError(
+            f"Nobody gets 0 as missing while {folder} holds files that `collect` could not place, "
+            f"such as {files[0].name!r}. Collect each with --student ID, once for every member of "
+            "a group, and then delete that folder."
+        )
+    return everyone
 
 
 def _recognised(course: Course, sheet: ClassList, notes: list[str]) -> dict[str, int]:
@@ -151,13 +177,19 @@ def _fill(
     point = decimal_point(sheet)
     for (row, person), student in zip(sheet.people, matches, strict=True):
         if student is None:
-            outcome.remarks.append((person.id, f"row {row.number} is nobody on the roster"))
+            name = f" ({person.name})" if person.name else ""
+            outcome.remarks.append((person.id, f"row {row.number}{name} is nobody on the roster"))
             continue
         marks, old = everyone.pop(student), row[index]
+        if marks.final is not None and is_draft(sheet, row) and not marks.is_accepted:
+            marks.doubts.append(Doubt.DRAFT)  # it was collected without the worksheet
         has_mark = any(map(str.isdigit, old))
         # A 0 for missing work must not wipe out a mark that was entered in the LMS.
-        score = _score(marks, set() if has_mark else zero)
+        is_uncollected = marks.status.state is State.MISSING and _shows_work(sheet, row, index)
+        score = _score(marks, set() if has_mark or is_uncollected else zero)
         remark = _remark(marks, score, old)
+        if is_uncollected:
+            remark += f". {sheet.lms.name} has work of theirs: download it again, and collect it."
         if simplified(old) in _EXCUSED:
             remark = f"{old} is kept"
         elif score is not None:
@@ -167,10 +199,14 @@ def _fill(
                 note = f"Scaled from a maximum of {ours:g} to the gradebook's {theirs:g}."
                 if note not in outcome.notes:
                     outcome.notes.append(note)
-            if has_mark and parse_number(old) != round(score, 2):
-                remark = f"{_rounded(score)} replaces {old}. {remark}".strip()
-            table.put(row, index, str(_rounded(score)).replace(".", point))
-            outcome.filled += 1
+            grade, is_new = str(_rounded(score)), parse_number(old) != round(score, 2)
+            if is_new and (why := why_skipped(sheet, row, grade)):
+                remark = f"{grade} is not written. {why}"
+            else:
+                if has_mark and is_new:
+                    remark = f"{grade} replaces {old}. {remark}".strip()
+                table.put(row, index, grade.replace(".", point))
+                outcome.filled += 1
         if remark:
             outcome.remarks.append((student.id, remark))
     for student, marks in everyone.items():
@@ -179,26 +215,33 @@ def _fill(
     return outcome
 
 
+def _shows_work(sheet: ClassList, row: Row, index: int) -> bool:
+    return is_submitted(sheet, row) or simplified(row[index]) in _UNGRADED
+
+
+def _state(marks: Marks) -> State:
+    is_held = marks.doubts and marks.status.state is State.GRADED
+    return State.NEEDS_ATTENTION if is_held else marks.status.state
+
+
 def _score(marks: Marks, zero: set[State]) -> float | None:
     return 0.0 if marks.status.state in zero else marks.final
 
 
 def _remark(marks: Marks, score: float | None, old: str = "") -> str:
+    status = marks.status
+    doubts = [one.sentence(status.assignment, status.student) for one in marks.doubts]
     if marks.final is not None:
         cost = f" Penalty: {_rounded(marks.late.penalty)}." if marks.late.penalty else ""
-        mishaps = [one.sentence() for one in marks.status.notes if one.kind.group is Group.MISHAP]
-        said = [marks.late.note + cost, *mishaps[:1], marks.status.reason]
-        if days := marks.days_hidden:
-            said.append(
-                "This copy has no time and counts as on time, but one in earlier/ was "
-                f"{days} {'day' if days == 1 else 'days'} late. To settle it, write timestamp.txt."
-            )
-        if marks.is_draft:
-            said.append("This is a draft, which the student never submitted.")
+        mishaps = [one.sentence() for one in status.notes if one.kind.group is Group.MISHAP]
+        said = [marks.late.note + cost, *mishaps[:1], status.reason]
+        for doubt in marks.old_doubts:
+            advice = doubt.sentence(status.assignment, status.student)
+            said.append(f"It keeps the grade that an earlier release gave it. {advice}")
         return " ".join(filter(None, said)).strip()
     cell = "0, as asked" if score is not None else f'"{old}" is kept' if old else "left blank"
-    reason = f" ({marks.status.reason.rstrip('.')})" if marks.status.reason else ""
-    return f"{marks.status.state}: {cell}{reason}"
+    reason = " ".join(filter(None, [status.reason, *doubts])).rstrip(".")
+    return f"{_state(marks)}: {cell}" + (f" ({reason})" if reason else "")
 
 
 def _rounded(value: float | None) -> Decimal | None:

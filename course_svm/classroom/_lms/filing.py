@@ -3,8 +3,9 @@
 import hashlib
 import re
 import shutil
-from dataclasses import dataclass, field
-from datetime import UTC
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta, tzinfo
 from enum import Enum, auto
 from pathlib import Path
 
@@ -14,10 +15,13 @@ from course_svm.classroom._course.receipt import (
     BOOKKEEPING,
     TIMESTAMP,
     Receipt,
+    read_clock,
     read_receipt,
     read_timestamp,
 )
+from course_svm.classroom._course.times import in_zone
 from course_svm.classroom._lms.attempts import Attempt
+from course_svm.classroom._lms.download import safe_name
 from course_svm.classroom._lms.systems import BY_NAME, PLAIN
 
 
@@ -49,8 +53,10 @@ class Filed:
     remarks: list[Remark] = field(default_factory=list)
 
 
-def unpack(course: Course, assignment: str, attempt: Attempt, folder: Path) -> None:
-    """Write an attempt into a new folder."""
+def unpack(
+    course: Course, assignment: str, attempt: Attempt, folder: Path, zone: tzinfo | None
+) -> None:
+    """Write an attempt into a new folder. `zone` is that of its times, if not the course's."""
     folder.mkdir()
     lms, master = attempt.lms, course.source(assignment)
     for name, entry in attempt.contents():
@@ -59,12 +65,19 @@ def unpack(course: Course, assignment: str, attempt: Attempt, folder: Path) -> N
             name = original
         if name.casefold() in BOOKKEEPING and name not in lms.trusted:
             name = f"student_{name}"
-        _vacant(folder / re.sub(r'[\x00-\x1f<>:"|?*\\]', "_", name)).write_bytes(entry.read())
-    if attempt.time:
-        stamp = f"{attempt.time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
+        _vacant(folder / safe_name(name)).write_bytes(entry.read())
+    time = attempt.time
+    if zone and not time:
+        with suppress(CourseError):  # `grade` reports it
+            if (clock := read_clock(course, folder)) and not clock.tzinfo:
+                time = in_zone(clock, zone)
+    if time:
+        stamp = f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
         (folder / TIMESTAMP).write_text(stamp, encoding="utf-8")
-    identity, time = _digest(folder, attempt.fields), _written_time(course, folder)
-    Receipt(lms.name, attempt.fields, attempt.late, identity, time, attempt.draft).write(folder)
+    identity, written = _digest(folder, attempt.fields), _written_time(course, folder)
+    extension = attempt.extended_to.astimezone(UTC).isoformat() if attempt.extended_to else ""
+    receipt = Receipt(lms.name, attempt.fields, attempt.late, identity, written, attempt.draft)
+    replace(receipt, extended_to=extension).write(folder)
 
 
 class Shelf:
@@ -97,15 +110,39 @@ class Shelf:
                 self._set_aside(folder)
         if has_comment and _holds_work(self.current):
             self.filed.remarks.append(Remark.ONLY_A_COMMENT)
-        if read_receipt(self.current).draft:
-            self.filed.remarks.append(Remark.DRAFT)
+        self._note_doubts(is_chosen=insist and self.filed.change is not Change.PASSED_OVER)
         return self.filed
+
+    def shift(self, folder: Path) -> timedelta | None:
+        """How far the time of this unpacked attempt is from the one that it was collected with."""
+        if not (twin := self._twin(folder)):
+            return None
+        is_typed = read_receipt(folder).source == PLAIN.name
+        if is_typed and (self._names_zone(folder) or not self._names_zone(twin)):
+            return None  # the zone played no part, so somebody mended the time
+        now, then = self._time(folder), self._time(twin)
+        return datetime.fromisoformat(now) - datetime.fromisoformat(then) if now and then else None
 
     def keep_a_copy(self) -> None:
         """Put the current attempt in earlier/ too, before another program deletes it."""
         shutil.copytree(
             self.current, _vacant(self.earlier / _identity(self.current)), symlinks=True
         )
+
+    def _note_doubts(self, is_chosen: bool) -> None:
+        """They go in the receipt, where they hold the grade until the instructor has chosen."""
+        old, remarks = read_receipt(self.current), self.filed.remarks
+        new = (
+            replace(old, unordered=True, chosen=False)
+            if Remark.REPLACED_BLINDLY in remarks
+            else old
+        )
+        if is_chosen and (new.draft or new.unordered):
+            new = replace(new, chosen=True)
+        if new != old:
+            new.write(self.current)
+        if new.draft and not new.chosen:
+            remarks.append(Remark.DRAFT)
 
     def _decide(self, best: Path, is_news: bool, insist: bool) -> Change:
         if not self.current.exists():
@@ -154,14 +191,19 @@ class Shelf:
     def _refresh(self, kept: Path, same: Path, insist: bool) -> bool:
         """Take what the download now says of a kept attempt. Tell whether its time is news."""
         old, new = read_receipt(kept), read_receipt(same)
+        new.unordered, new.chosen = old.unordered, old.chosen
         written = _written_time(self.course, kept)
         if old.time is None:  # the first release kept no note of the time that it wrote
             old.time = written and new.time
-        is_mended = written not in (old.time, new.time) and not insist
+        as_utc = _written_time(self.course, kept, UTC)  # as it was read before there was a zone
+        is_as_collected = written in (old.time, new.time) or as_utc == old.time
+        is_mended = not (is_as_collected or insist)
         if not (same / TIMESTAMP).exists():
             if old.source and "serial" not in new.fields:  # but Canvas may have lifted its flag
                 return False
             new.time, is_mended = old.time, False
+        elif old.time and _same_stamp(kept, same) and self._time(kept) == new.time:
+            new.time = old.time  # nothing is new, though it may first have been read as UTC
         elif not is_mended:
             (same / TIMESTAMP).replace(kept / TIMESTAMP)
         elif kept == self.current:
@@ -172,7 +214,15 @@ class Shelf:
 
     def _time(self, folder: Path) -> str:
         """The download's own time comes first: mending a time does not reorder the attempts."""
-        return read_receipt(folder).time or _written_time(self.course, folder)
+        time = read_receipt(folder).time
+        # Until a course had a zone, the receipt took a time that names none for UTC.
+        is_as_written = not time or time == _written_time(self.course, folder, UTC)
+        return _written_time(self.course, folder) if is_as_written else str(time)
+
+    def _names_zone(self, folder: Path) -> bool:
+        with suppress(CourseError):
+            return bool((clock := read_clock(self.course, folder)) and clock.tzinfo)
+        return False
 
     def _tells_lateness(self, folder: Path) -> bool:
         return bool(self._time(folder)) or read_receipt(folder).late
@@ -188,6 +238,11 @@ def _holds_work(folder: Path) -> bool:
     return any(path.name not in (*BOOKKEEPING, *comments) for path in folder.iterdir())
 
 
+def _same_stamp(one: Path, other: Path) -> bool:
+    stamps = [folder / TIMESTAMP for folder in (one, other)]
+    return all(map(Path.is_file, stamps)) and stamps[0].read_bytes() == stamps[1].read_bytes()
+
+
 def _identity(folder: Path) -> str:
     return read_receipt(folder).attempt or _digest(folder, {})
 
@@ -201,10 +256,10 @@ def _digest(folder: Path, fields: dict[str, str]) -> str:
     return digest.hexdigest()[:12]
 
 
-def _written_time(course: Course, folder: Path) -> str:
+def _written_time(course: Course, folder: Path, zone: tzinfo | None = None) -> str:
     """What timestamp.txt says, as text that sorts by time, or "" if it says nothing clear."""
     try:
-        time = read_timestamp(course, folder)
+        time = read_timestamp(course, folder, zone)
     except CourseError:
         return ""  # `grade` reports it
     return time.isoformat() if time else ""

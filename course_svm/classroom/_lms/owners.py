@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from unicodedata import normalize
 
 from course_svm.classroom._gradebook.students import Person
-from course_svm.classroom._lms.roster import names_agree, words
+from course_svm.classroom._lms.identity import names_agree, words
 from course_svm.classroom._lms.systems import Lms
 
 _FILLER = words(
@@ -52,11 +52,9 @@ class Roll:
         else:
             found = self._with_number(key, name)
         student = _only(found, lms.unknown_key.format(key=key))
-        if lms.numbers_groups_too and not _is_called(student, name):
-            raise Unplaced(
-                f'"{name}" is not {lms.name}\'s participant {key}, {student.name or student.id}. '
-                "Work handed in by a group cannot be collected; for one person's, give --worksheet"
-            )
+        if lms.not_their_name and not _is_called(lms, student, name):
+            called = student.name or student.id
+            raise Unplaced(lms.not_their_name.format(name=name, key=key, student=called))
         return student.id
 
     def learn_title(self, keys: set[str], usernames: dict[str, str]) -> None:
@@ -138,10 +136,14 @@ class Roll:
         return self._by_key[username.casefold()] or ([student] if student else [])
 
 
-def _is_called(student: Person, name: str) -> bool:
-    """When marking is anonymous, Moodle calls everyone "Participant"."""
-    is_anonymous = words(name) in (["participant"], words(student.lms_user_id)[:-1])
-    return is_anonymous or (bool(student.name) and names_agree(name, student.name))
+def _is_called(lms: Lms, student: Person, name: str) -> bool:
+    """Canvas and Moodle both put the name of a group where a student's would be."""
+    if words(name) in (["participant"], words(student.lms_user_id)[:-1]):
+        return True  # when marking is anonymous, Moodle calls everyone so
+    if not student.name:
+        return not lms.numbers_groups_too
+    in_ascii = student.name.encode("ascii", "ignore").decode()  # as an older Canvas spells it
+    return any(names_agree(name, one) for one in (student.name, in_ascii) if words(one))
 
 
 def _is_counter(key: str) -> bool:

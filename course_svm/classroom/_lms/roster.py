@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,8 +11,10 @@ from nbgrader.api import Student
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom._gradebook.students import Person, enrolled, is_chinese, set_sections
+from course_svm.classroom._gradebook.sections import move_students
+from course_svm.classroom._gradebook.students import Person, enrolled, is_chinese
 from course_svm.classroom._lms import systems
+from course_svm.classroom._lms.identity import identify, may_be_renamed
 from course_svm.classroom._lms.systems import Lms
 from course_svm.classroom._lms.tables import Row, Table, read_table, simplified
 
@@ -37,6 +38,7 @@ class ClassList:
     table: Table
     lms: Lms
     people: list[tuple[Row, Person]]
+    id_columns: list[int]  # the best first
 
     @cached_property
     def maximum_row(self) -> Row:
@@ -51,17 +53,30 @@ class Enrolment:
     added: list[Person] = field(default_factory=list)
     updated: list[Person] = field(default_factory=list)
     absent: list[Person] = field(default_factory=list)  # enrolled before, and not in this list
+    kept_dues: dict[str, list[str]] = field(default_factory=dict)  # by student, the assignments
 
 
-def enrol(course: Course, path: Path, encoding: str | None = None) -> Enrolment:
-    """Add or update every student in the file or, if a row is at fault, none."""
-    source = read_class_list(path, encoding)
-    if faults := list(_faults(source)):
-        raise CourseError("\n  ".join([f"Nobody was enrolled. Put {path.name} right:", *faults]))
-    people = [person for _, person in source.people]
+def enrol(
+    course: Course,
+    path: Path,
+    encoding: str | None = None,
+    *,
+    rename: bool = False,
+    move_due: bool = False,
+) -> Enrolment:
+    """Add or update every student in the file or, if a row is at fault, none.
+
+    With `rename`, an id takes any new name. With `move_due`, due times follow the sections.
+    """
     with course.gradebook() as gradebook:
         before = enrolled(gradebook)
-        matches = identify(people, before)
+        source = read_class_list(path, before, encoding)
+        people = [person for _, person in source.people]
+        matches = identify(people, before, trust_ids=rename)
+        if faults := list(_faults(source)) or _ids_of_others(source, matches, before, rename):
+            raise CourseError(
+                "\n  ".join([f"Nobody was enrolled. Put {path.name} right:", *faults])
+            )
         listed = set(matches)
         outcome = Enrolment(source, absent=[s for s in before if s not in listed])
         moved = {}
@@ -79,13 +94,14 @@ def enrol(course: Course, path: Path, encoding: str | None = None) -> Enrolment:
                     {"id": match.id, **details}, synchronize_session=False
                 )
                 outcome.updated.append(replace(match, section=person.section or match.section))
-        set_sections(gradebook, moved)
+        may_move = [*outcome.added, *(filter(None, matches) if move_due else [])]
+        outcome.kept_dues = move_students(gradebook, moved, [one.id for one in may_move])
         gradebook.db.commit()
     return outcome
 
 
-def read_class_list(path: Path, encoding: str | None = None) -> ClassList:
-    """Read a plain list or an LMS's gradebook."""
+def read_class_list(path: Path, students: Sequence[Person], encoding: str | None) -> ClassList:
+    """Read a plain list or an LMS's gradebook, for a course that has these `students` so far."""
     table = read_table(path, lambda cell: simplified(cell) in _HEADINGS, encoding)
     table.aliases = _ALIASES
     lms = next((lms for lms in systems.SYSTEMS if _is_from(lms, table)), systems.PLAIN)
@@ -102,56 +118,19 @@ def read_class_list(path: Path, encoding: str | None = None) -> ClassList:
             "called id (or student id, username, 学号), or use the gradebook from your LMS. "
             + systems.LANGUAGES
         )
-    return ClassList(table, lms, list(_people(table, lms, id_columns)))
+    people = list(_people(table, lms, id_columns))
+    others = [i for i in id_columns[1:] if i not in table.columns(*systems.EMAIL)]
+    if lms.is_typed and others and _are_row_numbers([one.id for _, one in people], students):
+        id_columns = id_columns[1:]
+        people = list(_people(table, lms, id_columns))
+    return ClassList(table, lms, people, id_columns)
 
 
-def identify(people: list[Person], enrolled: list[Person]) -> list[Person | None]:
-    """For each person, the enrolled student that they are. A name alone never decides."""
-    clues: list[tuple[Callable[[Person], Iterable[str]], bool]] = [
-        (lambda person: [person.id], True),
-        (lambda person: [person.email, person.id], True),
-        (lambda person: [person.lms_user_id], True),
-        # These could agree by chance, so the names must agree as well. Excel drops leading zeros.
-        (lambda person: [text.lstrip("0") for text in _all_ids(person)], False),
-    ]
-    found: list[Person | None] = [None] * len(people)
-    for clue, certain in clues:
-        taken = set(found)
-        students = _index(clue, [student for student in enrolled if student not in taken])
-        waiting = {i: person for i, person in enumerate(people) if found[i] is None}
-        candidates = {
-            i: {
-                student
-                for text in clue(person)
-                for student in students[text.casefold()]
-                if certain or names_agree(person.name, student.name)
-            }
-            for i, person in waiting.items()
-        }
-        claims = Counter(student for matches in candidates.values() for student in matches)
-        for i, matches in candidates.items():
-            if len(matches) == 1 and claims[student := matches.pop()] == 1:
-                found[i] = student
-    return found
-
-
-def names_agree(one: str, other: str) -> bool:
-    """Whether two spellings can be one name, such as "lovelaceada" and "Ada K. Lovelace"."""
-    return _spells(words(one), words(other)) or _spells(words(other), words(one))
-
-
-def words(text: str) -> list[str]:
-    """The words and numbers, in one case and without accents. A Chinese character is a word."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return re.findall(r"[\u3400-\u9fff]|\d+|[^\W\d_\u3400-\u9fff]+", bare)
-
-
-def _spells(pieces: list[str], name: list[str]) -> bool:
-    left = "".join(name)
-    for piece in sorted(pieces, key=len, reverse=True):
-        left = left.replace(piece, " ", 1)
-    return not left.strip()
+def _are_row_numbers(ids: list[str], students: Sequence[Person]) -> bool:
+    """Some rows may have been deleted or sorted since. A course that uses them as ids goes on."""
+    numbers = [int(text) for text in ids if re.fullmatch(r"0|[1-9][0-9]{0,4}", text)]
+    are_small = len(numbers) == sum(map(bool, ids)) > 0 and max(numbers) <= 2 * len(ids)
+    return are_small and {student.id for student in students}.isdisjoint(ids)
 
 
 def _is_from(lms: Lms, table: Table) -> bool:
@@ -196,18 +175,18 @@ def _split(name: str, lms: Lms) -> tuple[str, str]:
     return first.strip(), last.strip()
 
 
-def _all_ids(person: Person) -> list[str]:
-    return [person.id, *person.other_ids, person.email.partition("@")[0]]
-
-
-def _index(
-    clue: Callable[[Person], Iterable[str]], people: list[Person]
-) -> dict[str, list[Person]]:
-    index = defaultdict(list)
-    for person in people:
-        for text in filter(None, clue(person)):
-            index[text.casefold()].append(person)
-    return index
+def _ids_of_others(
+    source: ClassList, matches: list[Person | None], students: list[Person], rename: bool
+) -> list[str]:
+    """The rows that would put one student's work under another's name."""
+    by_id, faults = {student.id.casefold(): student for student in students}, []
+    for (row, person), match in zip(source.people, matches, strict=True):
+        owner = match or by_id.get(person.id.casefold())
+        if owner and not (match and (rename or may_be_renamed(match, person))):
+            who, whose = (one.name or one.email for one in (person, owner))
+            faults.append(f"row {row.number} gives {who} the id {owner.id}, which is {whose}'s")
+    advice = "Give a new student an id that nobody has had. If only names changed, add --rename."
+    return [*faults, advice] if faults else []
 
 
 def _faults(source: ClassList) -> Iterator[str]:

@@ -29,6 +29,7 @@ class Lms:
     entry_is_common: bool = False  # names that people choose may fit the pattern by chance
     key_follows_title: bool = False  # `key` is "<title>_<username>"
     numbers_groups_too: bool = False  # so a `key` is a student's only if the `name` is
+    not_their_name: str = ""  # what to say if the `name` is not that of the student with the `key`
     needs_roster: bool = True
     unknown_key: str = "nobody on the roster has the number {key}"
     time_format: str = ""
@@ -64,6 +65,8 @@ CANVAS = Lms(
     r"(?:(?P<serial>\d+)_|(?=(?:text|link)\.html$))(?P<file>[^/]+)",
     entry_is_common=True,
     unknown_key="nobody on the roster has the Canvas number {key}; if they are new, run `roster`",
+    not_their_name='"{name}" is not Canvas\'s number {key}, {student}. If they changed their name, '
+    "run `roster`. A group's work is collected for each member, with --student",
     copy_number=r"-\d+(?=\.\w+$)",
     comments=("text.html", "link.html"),
     feedback_zip="{assignment}_feedback_canvas.zip",
@@ -82,7 +85,9 @@ MOODLE = Lms(
     maximum_column="Maximum Grade",
     entry=r"(?P<name>[^/]*?)_(?P<key>\d+)_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)",
     unknown_key="nobody on the roster has the Moodle number {key}; give this assignment's "
-    "--worksheet. Work handed in by a group cannot be collected",
+    "--worksheet. A group's work is collected for each member, with --student",
+    not_their_name='"{name}" is not Moodle\'s participant {key}, {student}. For one person, '
+    "give --worksheet. A group's is collected for each member, with --student",
     time_is_in_worksheet=True,
     numbers_groups_too=True,
     comments=("onlinetext.html",),
@@ -102,7 +107,9 @@ BLACKBOARD = Lms(
     student_ids=("Username", "Student ID"),
     key="Username",
     grade_column=r"(?P<title>.+?) *\[Total Pts: (?P<maximum>\d[\d.,]*)[^\]]*\] *(?:\|\d+)?",
-    entry=r"(?P<key>[^/]+_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_|(?=\.txt$))(?P<file>.+)",
+    # Before the time stands the word "attempt", in the language of whoever downloads it.
+    entry=r"(?P<key>[^/]+?_[^/]+?)_[^/_\d]+_(?P<time>\d{4}(?:-\d\d){5})"
+    r"(?:_|(?=\.txt$))(?P<file>.+)",
     key_follows_title=True,
     unknown_key="its username is not on the roster",
     time_format="%Y-%m-%d-%H-%M-%S",
@@ -150,6 +157,9 @@ TRANSLATIONS = {
     "Status": ("状态", "狀態"),
     "Grade": ("成绩", "分数", "评分", "成績"),
     "Maximum Grade": ("最高分", "最高成绩", "满分", "最高成績"),
+    "Scale": ("量表", "量尺"),
+    "Grade can be changed": ("允许更改成绩", "可以修改成绩", "可以更改成绩", "可以變更成績"),
+    "Due date": ("到期日期",),
     "Last modified (submission)": (
         *("上次修改（作业）", "上次修改（提交）", "最后修改（学生）", "最后修改（提交）"),
         *("最后修改（作业）", "最後修改（提交）"),

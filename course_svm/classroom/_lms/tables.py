@@ -6,13 +6,14 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from course_svm._errors import CourseError
+from course_svm.classroom._lms import workbook
 
 MAX_MEGABYTES = 20
 MAX_ROWS_ABOVE_HEADER = 50
@@ -48,6 +49,7 @@ class Table:
     rows: list[Row]
     header: Row
     aliases: dict[str, str] = field(default_factory=dict)  # other words for a title, simplified
+    sheet: str | None = None  # its title, if the table is in a workbook
 
     @property
     def body(self) -> list[Row]:
@@ -90,7 +92,27 @@ def read_table(path: Path, is_heading: Callable[[str], bool], encoding: str | No
 
     A file with no such row gets an empty header, numbered 0.
     """
-    text, encoding = _decode(path, encoding)
+    if path.stat().st_size > MAX_MEGABYTES * 2**20:
+        raise CourseError(f"{path.name} is larger than {MAX_MEGABYTES} MB, the limit for a table.")
+    data = path.read_bytes()
+    if not data.startswith(workbook.SIGNATURES):
+        return _parse(path, *_decode(path, data, encoding), is_heading)
+    tables = [
+        replace(_parse(path, text, "utf-8", is_heading), sheet=title)
+        for title, text in workbook.sheets_as_csv(path.name, data).items()
+    ]
+    counts = [sum(map(is_heading, table.header.cells)) if table.body else -1 for table in tables]
+    best = [table for table, count in zip(tables, counts, strict=True) if count == max(counts)]
+    if not best or (len(best) > 1 and max(counts) > 0):
+        titles = ", ".join(f'"{table.sheet}"' for table in best) or "none that is shown"
+        raise CourseError(
+            f"{path.name} must have one sheet of students, and has {titles}. "
+            "Put them on one sheet, or save each as a file of its own."
+        )
+    return best[0]
+
+
+def _parse(path: Path, text: str, encoding: str, is_heading: Callable[[str], bool]) -> Table:
     content = text.removeprefix("\ufeff")
     headings, _, number, separator = max(
         (
@@ -132,12 +154,7 @@ def parse_number(text: str) -> float | None:
     return float(f"{re.sub('[.,]', '', parts[1])}.{parts[2] or 0}") if parts else None
 
 
-def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
-    if path.stat().st_size > MAX_MEGABYTES * 2**20:
-        raise CourseError(f"{path.name} is larger than {MAX_MEGABYTES} MB, the limit for a table.")
-    data = path.read_bytes()
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise CourseError(f"{path.name} is a workbook or an archive. Save the table as CSV.")
+def _decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
     try:
         codec = _MARKED.get(data[:2]) or codecs.lookup(encoding or _guess(data)).name
         codec = codec.removesuffix("-sig")

@@ -14,6 +14,7 @@ from nbgrader.converters.base import NbGraderException
 from course_svm._errors import CourseError
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.settings import Grading
+from course_svm.classroom._gradebook.inherited import Inherited
 from course_svm.classroom.grading._grade import Grader
 from course_svm.classroom.grading._running.pools import local_pool, require_confinement
 
@@ -21,6 +22,8 @@ from course_svm.classroom.grading._running.pools import local_pool, require_conf
 def expect_released_names(assignment: str, student: str, notebooks: list[str]) -> None:
     """nbgrader passes over a notebook that was renamed, so tell it the names that it expects."""
     folder, course = Path(notebooks[0]).parent, Course.open()  # nbgrader works in the course's root
+    with course.gradebook() as gradebook:  # before nbgrader enters this work, as if it were old
+        Inherited.load(course, gradebook, assignment).keep(gradebook)
     if released := sorted(course.release(assignment).glob("*.ipynb")):
         notebooks[:] = [str(folder / path.name) for path in released]
 

@@ -15,6 +15,7 @@ from course_svm.classroom._course.files import write_whole
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import SECRET, TIMESTAMP, Receipt, read_receipt
 from course_svm.classroom._course.times import describe
+from course_svm.classroom._course.zone import course_zone
 from course_svm.classroom._gradebook.markbook import Account, MarkBook
 from course_svm.classroom._gradebook.marks import Marks, class_marks
 from course_svm.classroom._gradebook.notes import Group
@@ -108,7 +109,7 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
         accounts=accounts,
         repairs=notes(Group.REPAIR),
         mishaps=notes(Group.MISHAP),
-        handed_in=time and describe(time.replace(tzinfo=UTC).astimezone()),
+        handed_in=time and describe(time.replace(tzinfo=UTC).astimezone(course_zone(course))),
     )
 
 

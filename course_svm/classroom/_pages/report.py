@@ -98,7 +98,7 @@ def report(course: Course, assignment: str, section: str | None = None) -> Repor
         counts={state: counts[state] for state in State if counts[state]},
         students=len(run),
         awaiting=counts[State.AWAITING_MARKS],
-        late=sum(marks.late.days > 0 for marks in run),
+        late=sum(marks.late.days != 0 for marks in run),
         mean=fmean(scores),
         section=section,
         missed=_missed(outline, book, run),

@@ -28,9 +28,8 @@ from course_svm.classroom._assignment.notebooks import refuse_unreleased
 from course_svm.classroom._assignment.rubric import read_schemes
 from course_svm.classroom._course.files import remove_folder, replace_folder, write_folder
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom._course.receipt import read_receipt, read_timestamp
 from course_svm.classroom._course.settings import Grading
-from course_svm.classroom._gradebook.lateness import Lateness
+from course_svm.classroom._gradebook.lateness import Deadline
 from course_svm.classroom._gradebook.markbook import follow_master
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.records import Record, read_records
@@ -160,8 +159,9 @@ class Grader:
         self.autograde = Autograde(course.directory, config=course.config, log=QUIET)
         with course.gradebook() as gradebook:
             people = [*enrolled(gradebook), *map(Person, course.submitters(assignment))]
+            self.inbox.inherited.keep(gradebook)
         self.owners = Owners(course, self.pipeline.assignment, people)
-        self.lateness = self._lateness()
+        self.deadline = self._deadline()
 
     def pending(self, gradebook: Gradebook, force: bool) -> list[str]:
         records = read_records(gradebook, self.assignment)
@@ -227,7 +227,7 @@ class Grader:
                 gradebook.find_student(student)
             except MissingEntry:
                 raise MachineError("The student is not enrolled.") from None
-        submitted_at = read_timestamp(self.course, self.course.submitted(self.assignment, student))
+        submitted_at = self.inbox.inherited.timestamp(student)
         notebooks, files = choose(self.pipeline.assignment, snapshot.files, student)
         for rebuilt in notebooks:
             self.owners.check(rebuilt, student, student in self.pipeline.settings.any_id)
@@ -268,20 +268,17 @@ class Grader:
         save_problem(gradebook, self.assignment, student, record)
         return record
 
-    def _lateness(self) -> Lateness | None:
+    def _deadline(self) -> Deadline | None:
         """A slip in these settings stops `export`, but need not keep the tests from running."""
-        with self.course.gradebook() as gradebook:
-            students = [one.id for one in gradebook.students]
-        students += self.course.submitters(self.assignment)
         try:
-            return Lateness.load(self.course.config, self.course.assignments(), students)
+            with self.course.gradebook() as gradebook:
+                return Deadline(self.course, gradebook, self.assignment)
         except CourseError as slip:
             self.warn(str(slip))
             return None
 
     def _penalty(self, row: SubmittedAssignment, score: float) -> float:
-        flagged = read_receipt(self.course.submitted(self.assignment, row.student_id)).late
-        return self.lateness.assess(row, score, flagged).penalty if self.lateness else 0.0
+        return self.deadline.assess(row, score).penalty if self.deadline else 0.0
 
     def _adopt(self, gradebook: Gradebook, student: str) -> None:
         folder = self.course.autograded(self.assignment, student)
