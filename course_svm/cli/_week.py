@@ -67,6 +67,9 @@ def release(
     personal: Annotated[
         bool, typer.Option("--personal", help="Give each student a problem of their own.")
     ] = False,
+    redraw: Annotated[
+        bool, typer.Option("--redraw", help="Drop the personal problems that nobody has yet.")
+    ] = False,
 ) -> None:
     """Test the master, regenerate the student version and hand it out."""
     from course_svm.classroom._course.zone import course_time, course_zone
@@ -76,7 +79,7 @@ def release(
         raise CourseError("--section goes with --due: every section gets the same notebook.")
     with _course() as course:
         time = None if due is None else course_time(course, due)
-        outcome = release(course, assignment, time, section, personal)
+        outcome = release(course, assignment, time, section, personal, redraw)
         has_times = outcome.schedule.due or outcome.schedule.sections
         _show.release(outcome, course_zone(course) if has_times else UTC)
 

@@ -57,11 +57,10 @@ def new_zone(zone: tzinfo) -> None:
 
 def release(outcome: Release, zone: tzinfo) -> None:
     _say("The master passes its tests, and the student version is regenerated and tested.")
-    if outcome.deal:
-        _say(
-            "It is personal: tell students which id to type into its first cell. "
-            f"Keep {_short(outcome.deal)} until the term ends, since it fixes everyone's problem."
-        )
+    if outcome.is_personal:
+        _say("It is personal: tell students which id to type into its first cell.")
+    for path, why in outcome.left_out.items():
+        _say(f"Left out {path}, which {why.value}.", warn=True)
     if outcome.watched:
         from course_svm.classroom.grading._pipeline import only_watched
 

@@ -164,6 +164,12 @@ def test_a_configuration_left_in_a_shared_folder_is_not_run(tmp_path):
     assert whereabouts(tmp_path / "mine/ps1.ipynb") == (None, True)
 
 
+def test_a_configuration_that_came_with_a_download_is_not_run(tmp_path):
+    (tmp_path / "source").mkdir()
+    (tmp_path / "nbgrader_config.py").write_text("raise SystemExit", encoding="utf-8")
+    assert whereabouts(tmp_path / "ps1.ipynb") == (None, False)
+
+
 @pytest.mark.slow
 def test_the_users_own_code_still_runs(course, macos, tmp_path):
     mine = tmp_path / "ps1.ipynb"

@@ -15,8 +15,13 @@ from course_svm.classroom._gradebook.students import Person, enrolled
 from course_svm.classroom._lms import unplaced
 from course_svm.classroom._lms.attempts import Sorted, Zone, give_to, recognise, sort_entries
 from course_svm.classroom._lms.download import Entry, open_download, within_limits
-from course_svm.classroom._lms.exchange import exchange_folder
-from course_svm.classroom._lms.filing import Filed, Remark, Shelf, unpack
+from course_svm.classroom._lms.exchange import (
+    exchange_folder,
+    has_plugin,
+    keeping_earlier,
+    run_step,
+)
+from course_svm.classroom._lms.filing import Change, Filed, Remark, Shelf, unpack
 from course_svm.classroom._lms.owners import Roll
 from course_svm.classroom._lms.roster import ClassList
 from course_svm.classroom._lms.systems import EXCHANGE, Lms
@@ -55,6 +60,10 @@ def collect(
     course.require(assignment)
     with course.gradebook() as gradebook:
         students = enrolled(gradebook)
+    if download is None and has_plugin(course):
+        if student or insist:
+            raise CourseError("Your site's exchange collects everyone's newest work, and no other.")
+        return _from_plugin(course, assignment, students)
     if download is None:
         found, warnings = _from_exchange(course, assignment, students)
         outcome = _file(course, assignment, _only(found, student), students, insist, None)
@@ -150,6 +159,18 @@ def _file(
         s for s in outcome.filed if read_receipt(course.submitted(assignment, s)).late
     ]
     outcome.missing = sorted({s.id for s in students} - set(course.submitters(assignment)))
+    return outcome
+
+
+def _from_plugin(course: Course, assignment: str, students: list[Person]) -> Collection:
+    """It writes into submitted/ by itself."""
+    before, outcome = course.submitters(assignment), Collection(EXCHANGE, {})
+    with keeping_earlier(course, assignment) as replaced:
+        run_step(course, assignment, "collect")
+    for student in course.submitters(assignment):
+        change = Change.UNCHANGED if student in before else Change.NEW
+        outcome.filed[student] = Filed(Change.REPLACED, 1) if student in replaced else Filed(change)
+    outcome.missing = sorted({one.id for one in students} - set(outcome.filed))
     return outcome
 
 

@@ -81,27 +81,28 @@ def run_step(course: Course, assignment: str, step: str, student: str = "*") -> 
 
 
 @contextmanager
-def keeping_earlier(course: Course, assignment: str) -> Iterator[None]:
-    """Whatever submission is replaced or deleted inside this is kept in earlier/."""
+def keeping_earlier(course: Course, assignment: str) -> Iterator[set[str]]:
+    """Whatever submission is replaced inside this is kept in earlier/. Gives whose, afterwards."""
 
-    def identity(folder: Path) -> str:
-        return digest(checksums(read_folder(folder, [])))[:12] if folder.is_dir() else ""
+    def copy_of(student: str) -> Path:
+        folder = course.submitted(assignment, student)
+        files = read_folder(folder, []) if folder.is_dir() else {}
+        return course.earlier(assignment, student) / digest(checksums(files))[:12]
 
     with course.lock():
-        copies = {}
-        for student in course.submitters(assignment):
-            current = course.submitted(assignment, student)
-            copy = course.earlier(assignment, student) / identity(current)
-            if not copy.exists():
-                copies[current] = shutil.copytree(current, copy, symlinks=True)
+        copies = {student: copy_of(student) for student in course.submitters(assignment)}
+        made = [student for student, copy in copies.items() if not copy.exists()]
+        for student in made:
+            shutil.copytree(course.submitted(assignment, student), copies[student], symlinks=True)
+        replaced: set[str] = set()
         try:
-            yield
+            yield replaced
         finally:
-            for current, copy in copies.items():
-                if identity(current) == copy.name:
-                    remove_folder(copy)
-                    with suppress(OSError):
-                        os.removedirs(copy.parent)  # as far as they are empty
+            replaced.update(student for student in copies if copy_of(student) != copies[student])
+            for student in set(made) - replaced:
+                remove_folder(copies[student])
+                with suppress(OSError):
+                    os.removedirs(copies[student].parent)  # as far as they are empty
 
 
 def hand_back(folder: Path, submission: Path, page: str) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -122,12 +121,6 @@ class Shelf:
             return None  # the zone played no part, so somebody mended the time
         now, then = self._time(folder), self._time(twin)
         return datetime.fromisoformat(now) - datetime.fromisoformat(then) if now and then else None
-
-    def keep_a_copy(self) -> None:
-        """Put the current attempt in earlier/ too, before another program deletes it."""
-        shutil.copytree(
-            self.current, _vacant(self.earlier / _identity(self.current)), symlinks=True
-        )
 
     def _note_doubts(self, is_chosen: bool) -> None:
         """They go in the receipt, where they hold the grade until the instructor has chosen."""

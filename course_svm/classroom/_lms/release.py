@@ -28,7 +28,7 @@ class Release:
     upload: Path
     schedule: Schedule
     exchange: Path | str | None
-    deal: Path | None = None  # the file that fixes each student's problem
+    is_personal: bool = False
     watched: Sequence[str] = ()  # checks that must share the student's kernel
     left_out: dict[str, Why] = field(default_factory=dict)  # files beside the master
 
@@ -59,10 +59,10 @@ def release(
         follow_lateness(course, assignment)
         if exchange:
             run_step(course, assignment, "release_assignment")
-        deal = course.root / deal_path(assignment)
+        is_personal = (course.root / deal_path(assignment)).exists()
         upload, watched = _pack(course, assignment, files), watched_checks(course, assignment)
         stopped = left_out(course, assignment)
-        return Release(upload, times, exchange, deal if deal.exists() else None, watched, stopped)
+        return Release(upload, times, exchange, is_personal, watched, stopped)
 
 
 def _pack(course: Course, assignment: str, files: Files) -> Path:
