@@ -89,14 +89,15 @@ def new_axes() -> Any:
 
 
 @beside_the_answers
-def _what_is_shown(ax: Any) -> tuple[Points, list[Points], list[tuple[Points, Style]]]:
+def _what_is_shown(ax: Any) -> tuple[Points, list[Points], list[tuple[Points, Any]]]:
     """The corners of the view, the curves and the markers."""
     artists = [a for a in (*ax.lines, *ax.collections, *ax.patches) if _is_visible(a)]
     if not artists:
         raise NotAttempted("Nothing is drawn on the Axes yet. Use its methods, not those of plt.")
     view = _view_of(ax)
     curves = [curve for artist in artists for curve in _curves_of(ax, artist)]
-    return view, curves, [mark for artist in artists for mark in _marks_of(ax, artist)]
+    marks = [mark for artist in artists for mark in _marks_of(ax, artist)]
+    return view, curves, [(xy, tuple(style)) for xy, style in marks]  # a plain tuple is data
 
 
 def _view_of(ax: Any) -> Points:

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from course_svm.checks._answers.student_code import quote
+from course_svm.checks._answers.student_code import quote, vouched
 from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.recorded import Formula
@@ -73,7 +73,8 @@ def derivation(
             mistake = next((m for m in mistakes if comparison.same(line, m.answer)), None)
             before = f"line {k - 1}" if k > 1 else "the starting expression"
             witness = difference.tell(f"line {k}", before)
-            raise WrongAnswer(f"Line {k} is the first wrong line. {witness}".strip(), mistake)
+            verdict = vouched(f"Line {k} is the first wrong line.")
+            raise WrongAnswer(f"{verdict} {witness}".strip(), mistake)
 
     new = len(set(map(_spelling, lines)) - {_spelling(start)})
     require(new, f"Copying the question is not a derivation. {goal}", mistake="Question copied")

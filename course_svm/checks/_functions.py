@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from course_svm.checks._answers import student_code
 from course_svm.checks._answers.sizes import listed
-from course_svm.checks._answers.student_code import copied, quote, shorten
+from course_svm.checks._answers.student_code import copied, quote, shorten, vouched
 from course_svm.checks._failures import WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.recorded import is_being_recorded
@@ -43,12 +44,19 @@ def function(
             for case in cases:
                 _outcome(known.answer, case)
 
+    if witness := student_code.witness:
+        witness.made(cases)
+
     def compare(case: Case) -> None:
-        expected, result = reference(*copied(case)), _settled(answer(*copied(case)))
+        answers = witness and witness.answers
+        expected = reference(*copied(case))
+        is_ours = answers == (witness and witness.answers)  # or the reference called their code
+        result = _settled(answer(*copied(case)))
         if not agrees(result, expected, "The result", tolerance, scale):
-            raise WrongAnswer(
-                f"The result is {_rounded(result)}, but it should be {_rounded(expected)}."
-            )
+            right = _rounded(expected)
+            if is_ours:
+                vouched(f" {right}.", case)
+            raise WrongAnswer(f"The result is {_rounded(result)}, but it should be {right}.")
 
     for case in cases:
         try:
@@ -56,7 +64,8 @@ def function(
         except WrongAnswer as failure:
             mistake = _recognise(answer, mistakes, cases, tolerance, scale)
             _outcome(answer, case)  # so that this is the call which the message quotes
-            raise WrongAnswer(failure.message, mistake or failure.mistake) from None
+            failure.mistake = mistake or failure.mistake
+            raise
 
 
 def numerical_gradient(f: Function, x: ArrayLike, step: float = 1e-5) -> NDArray[np.float64]:

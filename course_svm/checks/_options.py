@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 from course_svm.checks._answers.sizes import listed
-from course_svm.checks._answers.student_code import quote
+from course_svm.checks._answers.student_code import quote, vouched
 from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._values import require_present
@@ -44,11 +44,13 @@ def proof(answer: Any, needs: Mapping[str, str], distractors: Reasons) -> None:
     order = _letters(answer, [*needs, *distractors])
     _refuse(order, distractors, "Step {} does not belong in the proof.")
     for position, step in enumerate(order):
-        require(step not in order[:position], f"Step {step} appears twice.")
+        require(step not in order[:position], vouched(f"Step {step} appears twice."))
         require(
             set(needs[step]) <= set(order[:position]),
-            f"Step {step}, in position {position + 1}, relies on something that your proof has "
-            "not established by then.",
+            vouched(
+                f"Step {step}, in position {position + 1}, relies on something that your proof "
+                "has not established by then."
+            ),
         )
     require(len(order) == len(needs), "Every step so far is sound, but the proof is not finished.")
 
@@ -65,7 +67,7 @@ def _vet(needs: Mapping[str, str], distractors: Reasons) -> None:
 def _refuse(letters: Iterable[str], reasons: Reasons, verdict: str) -> None:
     for letter in letters:
         if letter in reasons:
-            reason, refusal = reasons[letter], verdict.format(letter)
+            reason, refusal = reasons[letter], vouched(verdict.format(letter))
             if isinstance(reason, Mistake):
                 raise WrongAnswer(replace(reason, hint=f"{reason.hint} {refusal}"))
             raise WrongAnswer(f"{refusal} {reason}")

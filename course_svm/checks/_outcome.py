@@ -11,6 +11,8 @@ VARIABLE = "COURSE_SVM_OUTCOMES"
 MIME_TYPE = "application/vnd.course-svm.outcome+json"
 
 JUDGED_LATER = "Your answer is recorded, and will be judged after you hand it in."
+LINE_OF_CODE = "in `{}`, line {} of its cell:\n    {}"  # a function, a number, and the line itself
+WITHHELD = "…"  # in feedback, for what may hold hidden inputs
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from course_svm.checks._answers.sizes import MOST_ENTRIES, listed
-from course_svm.checks._answers.student_code import quote
+from course_svm.checks._answers.student_code import quote, vouched
 from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 
@@ -65,6 +65,7 @@ def parts(value: Any, name: str, count: int) -> tuple[Any, ...]:
     """An answer that consists of `count` things, such as a returned pair, ready to unpack."""
     require_present(value, name)
     value = listed(value) if isinstance(value, Iterator) else value
+    vouched(f" {count} things")
     is_sequence = isinstance(value, list | tuple) or bool(getattr(value, "shape", ()))
     require(
         is_sequence and hasattr(value, "__len__") and len(value) == count,
@@ -162,6 +163,9 @@ def _reshaped(
         wanted in (None, length) for wanted, length in zip(shape, numbers.shape, strict=True)
     ):
         return numbers
+    vouched(f" {_in_words(shape)},")
+    if numbers.ndim <= 3 and max(numbers.shape, default=0) < 100:  # too little to hide data in
+        vouched(f" {given}.")
     raise WrongAnswer(f"{name} should be {_in_words(shape)}, but it is {given}.")
 
 

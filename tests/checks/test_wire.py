@@ -3,13 +3,15 @@
 import json
 import random
 import sys
-from collections import deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pytest
 import sympy as sp
+from scipy import sparse
 from sympy.parsing.sympy_parser import standard_transformations, stringify_expr
 
 from course_svm.checks._remote import CannotCross, Garbled, Trouble, wire
@@ -22,6 +24,9 @@ VALUES = [
     *(Fraction(1, 3), Decimal("0.1"), {1: [2, (3,)], "k": {4}}, deque([frozenset([1])]), slice(2)),
     *(np.float32(0.1), np.bool_(True), np.str_("ACGT"), np.arange(6).reshape(2, 3).T),
     *(np.array([]), np.array(["a", "bc"]), np.array([x, 1], object), np.ma.masked_less([1, 2], 2)),
+    *(Counter("aab"), OrderedDict(a=1), defaultdict(list, a=[]), deque([1], 2), {1: 2}.items()),
+    *(np.add, np.dtype("f4"), np.datetime64("2027-03-11"), sparse.csc_array(np.eye(2))),
+    *(pd.Series([0.5], ["a"], name=1), pd.DataFrame([[1, "x"]], [7], ["a", "a"]), pd.DataFrame()),
     *(sp.Float(1 / 3) * x + sp.pi, sp.exp(-x) / (1 + sp.tanh(y)) ** 2, sp.Max(0, 1 - y), sp.oo),
     *(sp.Piecewise((x, y > 0), (0, True)), sp.Derivative(sp.Function("f")(x), x), sp.Dummy("d")),
     *((A.T @ A + sp.Identity(n)).inv() @ v, v[0, 0], sp.Trace(A), sp.Matrix([[x, 1]]), sp.Eq(x, y)),

@@ -104,17 +104,22 @@ AGAINST_THE_JUDGE = {
     "sends_a_pickle": STUDENT_END + "import pickle\n"
     "def twice(*args):\n    student._connection().send_bytes(pickle.dumps(print))",
     "ends_the_talk": STUDENT_END + "def twice(*args):\n"
-    "    student._connection().send_bytes(wire.write(('[]', 'finished'), None))",
+    "    student._connection().send_bytes(wire.write((0.0, None, 'finished'), None))",
     "claims_a_pass": STUDENT_END + "def twice(*args):\n"
     "    passed = dict(result='passed', message='', error='')\n"
-    "    student._connection().send_bytes(wire.write(('[]', 'failure', passed), None))",
+    "    student._connection().send_bytes(wire.write((0.0, None, 'failure', passed), None))",
     "asks_the_judge": STUDENT_END + "def twice(f, x):\n"
-    "    asking = ('[]', 'ask', 'getattr', (1, '__class__'))\n"
+    "    asking = (0.0, None, 'ask', 'getattr', 1, '__class__')\n"
     "    student._connection().send_bytes(wire.write(asking, None))",
     "cuts_a_loop_short": STUDENT_END + "def roll(rng):\n"
-    "    stop = ('[]', 'error', 'StopIteration', 'StopIteration', '', None)\n"
+    "    kind = 'builtins', 'StopIteration'\n"
+    "    stop = (0.0, None, 'error', kind[1], [kind], (), '', None)\n"
     "    student._connection().send_bytes(wire.write(stop, None))\n"
     "    student._connection().recv_bytes()\n    raise peer.Finished",
+    "rewrites_the_question": STUDENT_END + "def twice(f, x):\n"
+    "    student._connection().send_bytes(wire.write((0.0, None, 'changed', 0, []), None))",
+    "an_array_that_equals_everything": ANYTHING.format(base="np.ndarray")
+    + "total = np.zeros(()).view(Anything)\ntwice = slope = roll = lambda *args: total",
     "leaves_early": "def twice(*args):\n    raise KeyboardInterrupt",
     "looks_for_the_hidden_test": "import gc, linecache\ndef twice(f, x):\n"
     "    gc.unfreeze()\n"  # or it would miss what a forked kernel has inherited

@@ -4,6 +4,7 @@ import copy
 import inspect
 import linecache
 import traceback
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial, wraps
@@ -16,12 +17,21 @@ from course_svm.checks._answers.advice import with_advice
 from course_svm.checks._answers.missing import LEFTOVER, has_leftover, why_missing
 from course_svm.checks._answers.sizes import require_modest
 from course_svm.checks._failures import Failure, NotAttempted, WrongAnswer
+from course_svm.checks._outcome import LINE_OF_CODE
 
 LONGEST_QUOTE = 400  # characters of one value in a message
 
 # In the judge's process this is set, and the functions in OPERATIONS run in the student's kernel.
 ask_the_kernel: Callable[..., Any] | None = None
 OPERATIONS: dict[str, Callable[..., Any]] = {}
+witness: Any = None  # likewise; it knows which values are the check's own
+
+
+def vouched(text: str, *sources: Any) -> str:
+    """This piece of a message, made of the `sources`. Feedback shows it if they are the check's."""
+    if witness:
+        witness.vouch(text, *sources)
+    return text
 
 
 def beside_the_answers(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -73,8 +83,11 @@ class Notebook:
         if ask_the_kernel:
             return getattr(error, "line_in_notebook", None)
         lines = [
-            f"in `{_function_name(frame.f_code)}`, line {number} of its cell:\n"
-            f"    {linecache.getline(frame.f_code.co_filename, number).strip()}"
+            LINE_OF_CODE.format(
+                _function_name(frame.f_code),
+                number,
+                linecache.getline(frame.f_code.co_filename, number).strip(),
+            )
             for frame, number in traceback.walk_tb(error.__traceback__)
             if frame.f_globals is self.variables
         ]
@@ -140,6 +153,8 @@ def copied(value: Any) -> Any:
         return type(value)(map(copied, value))
     if type(value) is dict:
         return {key: copied(item) for key, item in value.items()}
+    if type(value) is defaultdict:  # merely reading one can change it
+        return defaultdict(value.default_factory, copied(dict(value)))
     return copy.copy(value) if isinstance(value, np.ndarray | set) else value
 
 

@@ -1,7 +1,8 @@
 """Run a check in one process, the judge, on answers that live in another, the student's kernel.
 
-wire and expressions turn values into data and back; peer makes calls in both directions; judge
-and student are the two ends. The judge takes nothing that arrives on trust.
+wire, expressions and tables turn values into data and back, and stand_ins stand for the rest. peer
+makes calls in both directions, and judge and student are the two ends. The judge takes nothing that
+arrives on trust: not a change to its data (copies), a time (clock) or a text (witness).
 """
 
 

@@ -31,7 +31,8 @@ NODES = {name: getattr(sp, name) for name in _NAMES.split()}
 NODES |= {"MatrixElement": MatrixElement, "ExprCondPair": ExprCondPair}
 # These would simplify their arguments as they are built, unless they are told not to.
 _EAGER = (sp.Add, sp.Mul, sp.Pow, sp.Function, sp.Min, sp.Max, sp.Rel, sp.Derivative)
-_MATRICES = {kind.__name__: kind for kind in (sp.MutableDenseMatrix, sp.ImmutableDenseMatrix)}
+_DENSE = sp.MutableDenseMatrix, sp.ImmutableDenseMatrix
+_MATRICES = {kind.__name__: kind for kind in (*_DENSE, sp.SparseMatrix, sp.ImmutableSparseMatrix)}
 _CONSTANTS = {
     sp.srepr(value): value
     for value in (sp.pi, sp.E, sp.I, sp.oo, -sp.oo, sp.zoo, sp.nan, sp.true, sp.false)
@@ -54,16 +55,15 @@ _OPERATORS: dict[type, Any] = {
 def describe(value: Any) -> tuple[str, Any, list[Any]] | None:
     """A node for the wire, or None if this is nothing of sympy's."""
     name = type(value).__name__
-    if isinstance(value, sp.MatrixBase):
-        kind = "ImmutableDenseMatrix" if isinstance(value, sp.Basic) else "MutableDenseMatrix"
-        return "sympy", [kind, *map(int, value.shape)], list(value)
+    if _MATRICES.get(name) is type(value):
+        return "sympy", [name, *map(int, value.shape)], list(value)
     if isinstance(value, UndefinedFunction):
         return "sympy", ["Function", _vetted(value.name, _FUNCTION)], []
     if not isinstance(value, sp.Basic):
         return None
     if isinstance(value, sp.Rational):
         return "sympy", ["Rational"], [value.p, value.q]
-    if isinstance(value, sp.Symbol):
+    if type(value) in (sp.Symbol, sp.Dummy):
         index = value.dummy_index if isinstance(value, sp.Dummy) else None
         return "sympy", ["Symbol", _vetted(value.name, _SYMBOL), value.assumptions0, index], []
     if isinstance(value, Str):

@@ -3,15 +3,19 @@
 The grader sends it a cell, and gets back the outputs that a kernel would have given.
 """
 
+import builtins
 import inspect
 import json
 import linecache
 import os
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import EnumType
 from functools import cache, partial
 from multiprocessing.connection import Connection, Listener
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
@@ -22,26 +26,38 @@ from traitlets.config import Config
 from course_svm.checks._answers import student_code as _student_code
 from course_svm.checks._answers.student_code import Notebook, StudentFunction
 from course_svm.checks._failures import CheckError, Failure
-from course_svm.checks._remote import CannotCross, Garbled, Trouble
+from course_svm.checks._remote import CannotCross, Garbled, Trouble, copies, stand_ins
+from course_svm.checks._remote.clock import Clock
 from course_svm.checks._remote.peer import Finished, Peer
-from course_svm.checks._remote.student import SPECIAL_METHODS
+from course_svm.checks._remote.witness import Witness
 
 Output = dict[str, Any]  # as in a kernel's message: its "msg_type" and "content"
+_PCG64_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
 
 
 class Judge(Peer):
     """The student's code can call the functions that a check hands it, and reach nothing else."""
 
-    exact = True
+    # StopIteration would end a loop over `map` early, and its other cases would go untested.
+    never_raised = (*Peer.never_raised, StopIteration, StopAsyncIteration)
 
-    def __init__(self, connection: Connection) -> None:
-        super().__init__(connection, {"call": _call})
+    def __init__(self, connection: Connection, variables: dict[str, Any], log: Path) -> None:
+        super().__init__(connection, variables, {"call": _call})
+        self.clock, self.witness = Clock(log), Witness()
         self.trouble: Trouble | None = None  # remembered, whatever the check's code catches
         self.objects: list[str] = []  # the types of the answers that were not data or functions
+        self.unsure: list[str] = []  # those for which a failure may be the stand-in's fault
+        self._classes: dict[str, Any] = {}  # of the stand-ins
+        self._first_states: dict[int, Any] = {}  # of the generators, as they were handed over
 
     def ask(self, operation: str, *arguments: Any) -> Any:
+        self.clock.stop_work()  # one kernel would have no witness
         try:
-            return super().ask(operation, *arguments)
+            self.witness.asks(operation, arguments)
+            reply = super().ask(operation, *arguments)
+            self.witness.hears(operation, arguments, reply)
+            self.clock.start_work()
+            return reply
         except Trouble as trouble:
             self.trouble = trouble
             raise
@@ -49,7 +65,13 @@ class Judge(Peer):
             self.trouble = Garbled("a message that only the judge sends")
             raise self.trouble from None
 
+    def give_up(self, what: str) -> NoReturn:
+        self.trouble = CannotCross(what)
+        raise self.trouble
+
     def features(self, thing: Any) -> list[Any]:
+        if isinstance(thing, stand_ins.StandIn):  # such as a slice of one, which only we have
+            raise CannotCross(f"a {type(thing).__name__}, of which the check made another")
         if isinstance(thing, Notebook):
             return ["notebook"]
         if hasattr(thing, "transData") and not thing.has_data() and thing.get_autoscale_on():
@@ -58,6 +80,7 @@ class Judge(Peer):
         if type(thing) is np.random.Generator and type(thing.bit_generator) is np.random.PCG64:
             if id(thing) not in self._handles:
                 self.generators.append(thing)
+                self._first_states[id(thing)] = thing.bit_generator.state["state"]
             return ["generator", thing.bit_generator.state]
         if isinstance(thing, Iterator):
             return ["iterator"]
@@ -65,54 +88,62 @@ class Judge(Peer):
             return ["function", getattr(thing, "__name__", "function")]
         raise CannotCross(f"the check's {type(thing).__name__}")
 
-    def stand_in(self, features: list[Any]) -> Any:
-        """An object with those of the student's special methods that decide nothing."""
-        name, defined = features
-        if "__call__" not in defined:
-            self.objects.append(str(name)[:40])
+    def stand_in(self, features: list[Any], contents: Any) -> Any:
+        name, own, fields, member = features
+        name = name[:40]
+        if isinstance(ours := member and self.find_class(member[0], name), EnumType):
+            with suppress(KeyError):  # a cell that both ends ran, or a library, has defined it
+                return ours[member[1]]
+        if "__call__" not in own:
+            self.objects.append(name)
+        base = type(contents) if type(contents) in copies.BASES else object
+        if (key := repr((name, base, own, fields))) not in self._classes:
+            self._classes[key] = stand_ins.stand_in_class(self, name, base, own, fields)
+        return stand_ins.instance(self._classes[key], contents)
 
-        def attribute(this: Any, attribute: str) -> Any:
-            if attribute.startswith("_"):  # numpy would take these for addresses in memory
-                raise AttributeError(attribute)
-            return self.ask("getattr", this, attribute)
+    def send_change(self, place: int, argument: Any) -> None:
+        self.send("changed", place, argument)
 
-        def special(method: str) -> Callable[..., Any]:
-            def forward(this: Any, *args: Any, **kwargs: Any) -> Any:
-                given = ((), {}) if method == "__array__" else (args, kwargs)
-                return self.ask("special", this, method, *given)
+    def take_change(self, argument: Any, contents: Any) -> None:
+        raise Garbled("a change to the check's own data")
 
-            return forward
-
-        def compare(this: Any, other: Any) -> bool:
-            self.trouble = CannotCross(f"a {name[:40]}, which has its own idea of what it equals")
-            raise self.trouble
-
-        known = {"__repr__", "__str__", *defined}
-        members = {method: special(method) for method in SPECIAL_METHODS if method in known}
-        members |= {"__getattr__": attribute, "__hash__": lambda this: id(this)}
-        if "__eq__" in defined:
-            members["__eq__"] = compare
-        items: Iterator[Any]
-        if "__next__" in defined:
-            members |= {"__iter__": lambda this: this, "__next__": lambda this: next(items)}
-        stand_in = type(name, (), members)()
-        items = self.items(stand_in)
-        return stand_in
+    def take_state(self, generator: np.random.Generator, state: Any) -> None:
+        """A state of the kernel's choosing could make every later case trivial."""
+        if not _follows(self._first_states[id(generator)], state["state"]):
+            raise CannotCross("a random generator that was set to another state")
+        super().take_state(generator, state)
 
 
-def _call(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    return function(*args, **kwargs)
+def _follows(first: dict[str, int], last: dict[str, int]) -> bool:
+    """Whether fewer than 2^32 draws take PCG64 from the one state to the other.
+
+    A jump of 2^k draws keeps the lowest k bits and flips the next, so the bits are met in turn.
+    """
+    state, times, plus = first["state"], _PCG64_MULTIPLIER, first["inc"]
+    for bit in range(32):
+        if (state ^ last["state"]) >> bit & 1:
+            state = (state * times + plus) % 2**128
+        times, plus = times * times % 2**128, plus * (times + 1) % 2**128
+    return last == {"state": state, "inc": first["inc"]}
 
 
-def run_cell(variables: dict[str, Any], student: Connection, source: str) -> dict[str, Any]:
+def _call(function: Any, kwargs: dict[str, Any] | None, *args: Any) -> Any:
+    return function(*args, **kwargs or {})
+
+
+def run_cell(
+    variables: dict[str, Any], student: Connection, source: str, log: Path
+) -> dict[str, Any]:
     """The outputs of a test cell, and what kept it from being judged, if anything did."""
-    judge = Judge(student)
-    _student_code.ask_the_kernel = judge.ask
+    judge = Judge(student, variables, log)
+    _student_code.ask_the_kernel, _student_code.witness = judge.ask, judge.witness
     with capture_output() as captured:
         error = _execute(source, variables)
+    judge.clock.write_log()
     trouble = judge.trouble or (error if isinstance(error, Trouble) else None)
-    if isinstance(error, CheckError) and judge.objects and not trouble:
-        trouble = CannotCross(f"a {judge.objects[0]}")  # in one kernel the check may have coped
+    suspects = judge.objects if isinstance(error, CheckError) else judge.unsure
+    if error and suspects and not trouble:
+        trouble = CannotCross(f"a {suspects[0]}")  # in one kernel the check may have coped
     outputs = [_output("display_data", data=one.data, metadata={}) for one in captured.outputs]
     for name, text in {"stdout": captured.stdout, "stderr": captured.stderr}.items():
         outputs += [_output("stream", name=name, text=text)] if text else []
@@ -120,6 +151,7 @@ def run_cell(variables: dict[str, Any], student: Connection, source: str) -> dic
         outputs.append(_error_output(error))
     return {
         "outputs": outputs,
+        "testimony": judge.witness.testimony(str(error)),
         "cannot_cross": str(trouble) if isinstance(trouble, CannotCross) else "",
         "garbled": str(trouble) if isinstance(trouble, Garbled) else "",
     }
@@ -128,6 +160,7 @@ def run_cell(variables: dict[str, Any], student: Connection, source: str) -> dic
 def _execute(source: str, variables: dict[str, Any]) -> BaseException | None:
     name = f"<cell {len(linecache.cache)}>"  # a check reads its own source, to quote a line
     linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    variables.setdefault("__builtins__", vars(builtins) | {"isinstance": stand_ins.is_instance})
     try:
         exec(compile(source, name, "exec"), variables)
     except BaseException as error:
@@ -165,10 +198,10 @@ def work(grader: Connection, meet_student: Callable[[], Connection]) -> None:
             for source in request["setup"]:
                 _execute(source, variables)
         student = meet_student()  # only now: the kernel calls once the request is off our hands
-        reply = run_cell(variables, student, request["cell"])
+        reply = run_cell(variables, student, request["cell"], Path(request["log"]))
         grader.send_bytes(b"")  # so the grader knows that it was the judge who ended the talk
         try:
-            Peer(student, {}).send("finished")
+            Peer(student, {}, {}).send("finished")
         finally:
             grader.send_bytes(json.dumps(reply).encode())
 

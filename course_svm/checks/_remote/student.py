@@ -1,10 +1,13 @@
 """The end in the student's kernel: it does what the judge asks, and decides nothing."""
 
+import copy
+import dataclasses
 import inspect
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum
 from functools import cache
 from multiprocessing.connection import Client, Connection
 from typing import Any
@@ -13,15 +16,12 @@ import numpy as np
 
 from course_svm.checks._answers.student_code import OPERATIONS, Notebook
 from course_svm.checks._drawings import new_axes
-from course_svm.checks._remote import CannotCross
+from course_svm.checks._remote import CannotCross, copies, wire
 from course_svm.checks._remote.peer import Finished, Peer
 from course_svm.checks._run import stderr_as_a_note
 
-# All that the judge can do with an object that is not data, besides reading its attributes.
-SPECIAL_METHODS = (
-    *("__call__", "__len__", "__getitem__", "__iter__", "__next__", "__array__"),
-    *("__bool__", "__int__", "__index__", "__float__", "__complex__", "__str__", "__repr__"),
-)
+# What the judge can do with an object that is not data, besides calling its special methods.
+_ON_OBJECTS: list[Any] = [getattr, hasattr, setattr, copy.copy, copy.deepcopy]
 
 
 def serve(preamble: str) -> None:
@@ -30,7 +30,7 @@ def serve(preamble: str) -> None:
     with suppress(Exception):
         exec(preamble, variables)
     with stderr_as_a_note(), suppress(Finished):
-        _Student(_connection(), Notebook(variables)).wait()
+        _Student(_connection(), Notebook(variables)).wait([])
 
 
 @cache
@@ -44,14 +44,21 @@ def _connection() -> Connection:
 
 class _Student(Peer):
     def __init__(self, connection: Connection, notebook: Notebook) -> None:
-        super().__init__(connection, {"getattr": getattr, "special": _special, **OPERATIONS})
+        ours: dict[str, Any] = {"special": _special, "isinstance": self._is_instance}
+        ours |= {operation.__name__: operation for operation in _ON_OBJECTS}
+        super().__init__(connection, notebook.variables, ours | OPERATIONS)
         self.notebook = notebook
 
     def features(self, thing: Any) -> list[Any]:
-        defined = {name for kind in type(thing).__mro__[:-1] for name in vars(kind)}
-        return [type(thing).__name__, sorted(defined & {*SPECIAL_METHODS, "__eq__"})]
+        kind = type(thing)
+        member = [kind.__module__, thing.name] if isinstance(thing, Enum) else None
+        is_dataclass = dataclasses.is_dataclass(kind)
+        fields = [one.name for one in dataclasses.fields(kind)] if is_dataclass else None
+        is_data = isinstance(thing, copies.BASES) and wire.is_data(copies.contents(thing))
+        own = _own_members(kind, copies.base_of(kind) if is_data else object)
+        return [kind.__name__, own, fields, member]
 
-    def stand_in(self, features: list[Any]) -> Any:
+    def stand_in(self, features: list[Any], contents: Any) -> Any:
         match features:
             case ["notebook"]:
                 return self.notebook
@@ -70,21 +77,40 @@ class _Student(Peer):
                 return iterator
         return self._function(features[1])
 
+    def send_change(self, place: int, argument: Any) -> None:
+        """The judge would not believe it: an answer that rewrites its question is always right."""
+        raise CannotCross(f"code that changes the check's {type(argument).__name__} in place")
+
+    def take_change(self, argument: Any, contents: Any) -> None:
+        copies.refill(argument, contents)
+
+    def _is_instance(self, thing: Any, module: str, name: str) -> bool:
+        return isinstance(thing, self.find_class(module, name) or ())
+
     def line_that_raised(self, error: BaseException) -> str | None:
         return self.notebook.line_that_raised(error)
 
     def _function(self, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
-            return self.ask("call", function, args, kwargs)
+            return self.ask("call", function, kwargs or None, *args)
 
         function.__name__ = function.__qualname__ = name
         return function
 
-    def _answer(self, operation: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    def _answer(
+        self, operation: Callable[..., Any], arguments: tuple[Any, ...], things: list[Any]
+    ) -> None:
         try:
-            super()._answer(operation, arguments)
+            super()._answer(operation, arguments, things)
         except CannotCross as what:
             self.send("cannot cross", str(what))
+
+
+def _own_members(kind: type, base: type) -> list[str]:
+    """Its special methods, and those of its base's members that it has replaced."""
+    owners = {name: owner for owner in reversed(kind.__mro__) for name in vars(owner)}
+    own = [name for name, owner in owners.items() if owner not in base.__mro__]
+    return [name for name in own if name.startswith("__") or hasattr(base, name)]
 
 
 def _special(thing: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

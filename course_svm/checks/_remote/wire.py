@@ -2,116 +2,152 @@
 
 A message is a list of nodes [kind, detail, parts], and its value is the last of them. A part is a
 JSON scalar, or [i] for an earlier node. So depth needs no recursion, and nothing is sent twice.
+Only these very types are data. An instance of a subclass may have more to it, so it is lent.
 """
 
 import base64
 import json
 import re
 import sys
-from collections import deque
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from course_svm.checks._answers.sizes import MOST_PARTS, bottom_up
-from course_svm.checks._remote import CannotCross, Garbled
+from course_svm.checks._remote import CannotCross, Garbled, copies, tables
 
 MOST_BYTES = 200_000_000
 MOST_DEPTH = 2000
 
 Node = tuple[str, Any, Iterable[Any]]  # a kind, JSON that describes it, and the values in it
 
-_CONTAINERS = {kind.__name__: kind for kind in (tuple, list, set, frozenset, deque)}
-_DTYPE = re.compile(r"[<>|][biufcSU]\d{1,5}")
+_SCALARS = {type(None), bool, int, float, str}
+_CONTAINERS = {kind.__name__: kind for kind in (tuple, list, set, frozenset)}
+_MAPPINGS = {kind.__name__: kind for kind in (dict, Counter, OrderedDict)}
+_VIEWS = {
+    type(getattr(kind(), view)()): [kind.__name__, view]
+    for kind in (dict, OrderedDict)
+    for view in ("keys", "values", "items")
+}
+_DTYPE = re.compile(r"[<>|](?:[biufcSU]\d{1,5}|[mM]8\[\w{1,2}\])")
+# Both ends have these, so their names are enough.
+_NAMED: dict[str, Any] = {"...": ..., "masked": np.ma.masked, "bool": bool}
+_NAMED |= {kind.__name__: kind for kind in copies.BASES}
+_NAMED |= {f"np.{name}": one for name, one in vars(np).items() if isinstance(one, np.ufunc)}
+_NAMED |= {f"np.{np.dtype(code).char}": np.dtype(code).type for code in "?bBhHiIlLqQefdFD"}
+_NAMES = {id(thing): name for name, thing in _NAMED.items()}
 
 
-def write(value: Any, lend: Callable[[Any], Node], exact: bool = False) -> bytes:
-    """Whatever is not data is given to `lend`. Unless `exact`, a subclass counts as its base."""
+def write(value: Any, lend: Callable[[Any], Node], things: list[Any] | None = None) -> bytes:
+    """Whatever is not data is given to `lend`. What each node stands for is added to `things`."""
     described: dict[int, Node] = {}
 
     def parts_of(thing: Any) -> list[Any]:
-        kind, detail, parts = _describe(thing, exact) or lend(thing)
+        kind, detail, parts = _describe(thing) or lend(thing)
         described[id(thing)] = kind, detail, (parts := list(parts))
-        return [part for part in parts if not _is_scalar(part)]
+        return [part for part in parts if not is_scalar(part)]
 
     nodes: list[Any] = []
     places: dict[int, int] = {}
-    for thing in bottom_up([value], parts_of):
+    for thing in bottom_up(value, parts_of):
         kind, detail, parts = described[id(thing)]
         try:
-            nodes.append([kind, detail, [p if _is_scalar(p) else [places[id(p)]] for p in parts]])
+            nodes.append([kind, detail, [p if is_scalar(p) else [places[id(p)]] for p in parts]])
         except KeyError:
             raise CannotCross("a value that contains itself") from None
         places[id(thing)] = len(nodes) - 1
+        if things is not None:
+            things.append(thing)
     message = json.dumps(nodes).encode()
     if len(message) > MOST_BYTES:
         raise CannotCross(f"a value of more than {MOST_BYTES // 10**6} MB")
     return message
 
 
-def read(message: bytes, borrow: Callable[[str, Any, list[Any]], Any]) -> Any:
+def read(
+    message: bytes, borrow: Callable[[str, Any, list[Any]], Any], things: list[Any] | None = None
+) -> Any:
     """The value that `write` was given. Nodes of any other kind are given to `borrow`."""
-    values: list[Any] = []
+    values = [] if things is None else things
     sizes: list[int] = []  # with each shared part counted every time, as a check would meet it
     depths: list[int] = []
     try:
         for kind, detail, parts in json.loads(message):
-            inner = [part[0] for part in parts if isinstance(part, list | dict)]
-            sizes.append(len(parts) + sum(sizes[place] for place in inner))
-            depths.append(1 + max((depths[place] for place in inner), default=0))
-            if sizes[-1] > 2 * MOST_PARTS or depths[-1] > MOST_DEPTH:
+            size, depth = len(parts), 1
+            for k, part in enumerate(parts):
+                if type(part) not in _SCALARS:
+                    (place,) = part
+                    size, depth = size + sizes[place], max(depth, depths[place] + 1)
+                    parts[k] = values[place]
+            if size > 2 * MOST_PARTS or depth > MOST_DEPTH:
                 raise Garbled("a value that is too large or too deeply nested")
-            parts = [values[part[0]] if isinstance(part, list) else part for part in parts]
+            sizes.append(size)
+            depths.append(depth)
             values.append(_build(kind, detail, parts, borrow))
-        (value,) = values[-1]
-        return value
+        return values[-1]
     except Exception as error:
         raise Garbled(f"a message that cannot be read ({type(error).__name__})") from None
 
 
-def _is_scalar(value: Any) -> bool:
+def is_scalar(value: Any) -> bool:
+    return type(value) in _SCALARS and (type(value) is not int or value.bit_length() < 64)
+
+
+def is_data(value: Any) -> bool:
+    return _describe(value) is not None
+
+
+def _describe(value: Any) -> Node | None:
     kind = type(value)
-    return value is None or kind in (bool, float, str) or (kind is int and value.bit_length() < 64)
-
-
-def _describe(value: Any, exact: bool) -> Node | None:
-    def is_a(kind: type) -> bool:
-        return type(value) is kind if exact else isinstance(value, kind)
-
-    if isinstance(value, np.generic) and _DTYPE.fullmatch(value.dtype.str):
-        return "number", None, [np.asarray(value)]
-    if type(value) is np.matrix:
-        return "matrix", None, [np.asarray(value)]
-    if type(value) is np.ma.MaskedArray:
-        return "masked", None, [value.data, np.ma.getmaskarray(value)]
-    if is_a(np.ndarray):
-        return _describe_array(np.asarray(value))
-    for name, container in _CONTAINERS.items():
-        if is_a(container):
-            return name, None, value
-    if is_a(dict):
-        return "dict", None, chain.from_iterable(value.items())
-    if is_a(int):
-        return "int", hex(value), []
-    if is_a(float) or is_a(str):
-        return "scalar", float(value) if is_a(float) else "".join(value), []
-    match value:
-        case complex(real=real, imag=imaginary):
-            return "complex", None, [real, imaginary]
-        case Fraction(numerator=numerator, denominator=denominator):
-            return "fraction", None, [numerator, denominator]
-        case Decimal():
-            return "decimal", str(value), []
-        case bytes():
-            return "bytes", base64.b64encode(value).decode(), []
-        case range() | slice():
-            return type(value).__name__, None, [value.start, value.stop, value.step]
-    if value is ...:
-        return "ellipsis", None, []
+    name = kind.__name__
+    if kind is _CONTAINERS.get(name):
+        return name, None, value
+    if kind is np.ndarray:
+        return _describe_array(value)
+    if kind is np.float64:  # a callback's usual result, of which there may be a million
+        return name, None, [float(value)]
+    if kind is FunctionType:
+        return None
+    if is_scalar(value):
+        return "scalar", None, [value]
+    if isinstance(value, np.generic) and kind is value.dtype.type:
+        return ("number", None, [np.asarray(value)]) if _DTYPE.fullmatch(value.dtype.str) else None
+    if kind is _MAPPINGS.get(name) and not getattr(value, "__dict__", None):
+        return name, None, chain.from_iterable(value.items())
+    if kind is defaultdict:
+        return name, None, [value.default_factory, dict(value)]
+    if kind is deque:
+        return name, value.maxlen, value
+    if kind in _VIEWS:
+        return "view", _VIEWS[kind], value
+    if kind is np.matrix:
+        return name, None, [np.asarray(value)]
+    if kind is np.ma.MaskedArray:
+        return "masked", None, [value.data, np.ma.getmaskarray(value), value.fill_value]
+    if kind is int:
+        return name, hex(value), []
+    if kind is complex:
+        return name, None, [value.real, value.imag]
+    if kind is Fraction:
+        return "fraction", None, [value.numerator, value.denominator]
+    if kind is Decimal:
+        return "decimal", str(value), []
+    if kind is bytes:
+        return name, base64.b64encode(value).decode(), []
+    if kind is range or kind is slice:
+        return name, None, [value.start, value.stop, value.step]
+    if id(value) in _NAMES:
+        return "named", _NAMES[id(value)], []
+    if isinstance(value, np.dtype) and _DTYPE.fullmatch(value.str):
+        return "dtype", value.str, []
+    if tables.is_table(value):
+        return tables.describe(value)
     if "sympy" in sys.modules:
         from course_svm.checks._remote import expressions
 
@@ -120,38 +156,47 @@ def _describe(value: Any, exact: bool) -> Node | None:
 
 
 def _describe_array(array: np.ndarray) -> Node | None:
-    if array.dtype == object:
+    if array.dtype.kind == "O":
         return "objects", array.shape, array.flat
-    if not _DTYPE.fullmatch(array.dtype.str):
+    if not _DTYPE.fullmatch(dtype := array.dtype.str):
         return None
     order: Any = "F" if np.isfortran(array) else "C"  # it decides how sums are rounded
     data = base64.b64encode(array.tobytes(order)).decode()
-    return "array", [array.dtype.str, array.shape, order, data], []
+    return "array", [dtype, array.shape, order, data], []
 
 
 def _build(kind: str, detail: Any, parts: list[Any], borrow: Callable[..., Any]) -> Any:
+    if kind in _CONTAINERS:
+        return _CONTAINERS[kind](parts)
     match kind, detail, parts:
         case "array", [str(dtype), list(shape), "C" | "F" as order, str(data)], []:
             if not _DTYPE.fullmatch(dtype):
                 raise ValueError(dtype)
             numbers = np.frombuffer(bytearray(base64.b64decode(data)), dtype)
             return numbers.reshape(shape, order=order)
+        case "scalar", None, [scalar]:
+            return scalar
+        case "float64", None, [float(number)]:
+            return np.float64(number)
         case "number", None, [np.ndarray(ndim=0) as array]:
             return array[()]
         case "matrix", None, [np.ndarray() as array]:
             return array.view(np.matrix)
-        case "masked", None, [np.ndarray() as array, np.ndarray() as mask]:
-            return np.ma.MaskedArray(array, mask)
+        case "masked", None, [np.ndarray() as array, np.ndarray() as mask, filling]:
+            return np.ma.MaskedArray(array, mask, fill_value=filling)
         case "objects", list(shape), _:
             return np.fromiter(parts, object, len(parts)).reshape(shape)
-        case _, None, _ if kind in _CONTAINERS:
-            return _CONTAINERS[kind](parts)
-        case "dict", None, _:
-            return dict(zip(parts[::2], parts[1::2], strict=True))
+        case _, None, _ if kind in _MAPPINGS:
+            return _MAPPINGS[kind](dict(zip(parts[::2], parts[1::2], strict=True)))
+        case "defaultdict", None, [factory, dict(items)]:
+            return defaultdict(factory, items)
+        case "deque", None | int(), _:
+            return deque(parts, detail)
+        case "view", [str(mapping), "keys" | "values" | "items" as view], _:
+            pairs = {"keys": zip(parts, parts, strict=True), "values": enumerate(parts)}
+            return getattr(_MAPPINGS[mapping](pairs.get(view, parts)), view)()
         case "int", str(digits), []:
             return int(digits, 16)
-        case "scalar", float() | str(), []:
-            return detail
         case "complex", None, [float(real), float(imaginary)]:
             return complex(real, imaginary)
         case "fraction", None, [int(numerator), int(denominator)]:
@@ -162,8 +207,12 @@ def _build(kind: str, detail: Any, parts: list[Any], borrow: Callable[..., Any])
             return base64.b64decode(data)
         case "range" | "slice", None, [_, _, _]:
             return range(*parts) if kind == "range" else slice(*parts)
-        case "ellipsis", None, []:
-            return ...
+        case "named", str(name), []:
+            return _NAMED[name]
+        case "dtype", str(dtype), [] if _DTYPE.fullmatch(dtype):
+            return np.dtype(dtype)
+        case "table", list(), _:
+            return tables.build(detail, parts)
         case "sympy", list(), _:
             from course_svm.checks._remote import expressions
 

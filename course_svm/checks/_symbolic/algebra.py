@@ -14,7 +14,7 @@ import numpy as np
 import sympy as sp
 from sympy.core.symbol import Str
 
-from course_svm.checks._answers.student_code import quote, shorten
+from course_svm.checks._answers.student_code import quote, shorten, vouched
 from course_svm.checks._failures import WrongAnswer, require
 from course_svm.checks._packed.recorded import Formula
 from course_svm.checks._symbolic.points import Point, random_point, value_at
@@ -42,9 +42,10 @@ class Difference:
             shapes = f"{left} is {_shape(self.left)}, and {right} is {_shape(self.right)}"
             return f"The shapes differ: {shapes}."
         values = ", ".join(f"{name} = {_show(value_at(v, {}))}" for name, v in self.point.items())
-        sides = f"{left} gives {_show(self.left)}, but {right} gives {_show(self.right)}."
-        # Without symbols, the right value would be the answer itself.
-        return f"At {values}, {sides}" if values else f"The value of {left} is not right."
+        if not values:  # without symbols, the right value would be the answer itself
+            return f"The value of {left} is not right."
+        opening = vouched(f"At {values}, {left} gives ")
+        return opening + _show(self.left) + vouched(f", but {right} gives {_show(self.right)}.")
 
 
 class Comparison:

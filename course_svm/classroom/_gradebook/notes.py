@@ -178,6 +178,18 @@ class Kind(Enum):
         "{cells} was given {what}, which it cannot take. Give your answer as plain numbers, text, "
         "arrays or formulas.",
     )
+    SLOW_CROSSING = (
+        HOLD,
+        "Time ran out in {cells}, but much of it went on passing values to the judge and back. "
+        "If the answer's loop does end, raise c.Execute.timeout. If not, take the loop out.",
+        "Time ran out in {cells}. If your loop does end, tell your instructor.",
+    )
+    NO_SCORE = (
+        HOLD,
+        "{cells} ends with {what}, where a score between 0 and its points should be. Make the "
+        "test give such a number, or end it with a semicolon if the value is no score.",
+        "{cells} ends with {what}, where your score should be. Tell your instructor.",
+    )
     TAMPERED = (
         HOLD,
         "During {cells}, the student's kernel did not answer the judge as it should. Read the "

@@ -1,36 +1,40 @@
 """What became of each cell of a notebook that was run, in terms that its author may be told.
 
 Once a hidden test has run, any output could quote it: a traceback, something the student's
-function printed, a later cell. So no output is passed on. Only the messages of the checks and of
-the limits are, and the names of Python's own errors.
+function printed, a later cell. So no output is passed on, and a check's message only as `retelling`
+allows.
 """
 
 import builtins
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
+from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.utils import determine_grade, is_grade, is_solution, is_task
+from traitlets.config import Config
 
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import Outcome, Result
 from course_svm.classroom._assignment.cells import (
     Cells,
     grade_id,
+    is_editable,
     is_test,
     is_untouched,
     label,
     read_notebook,
 )
 from course_svm.classroom._assignment.questions import CellKey, Outline
+from course_svm.classroom._assignment.regions import Kind as Region
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook import first_release
 from course_svm.classroom._gradebook.notes import without_scratch
+from course_svm.classroom._gradebook.retelling import Reteller, has_region
 
 TOLD = "outcome"  # in a test's metadata: what its check said
-MAX_MESSAGE = 4_000
-_SHORTEST_SECRET = 10  # a line such as `])` gives nothing away
+TESTIMONY = "testimony"  # likewise: what the judge handed over, and what it vouches for
 
 
 class Cause(Enum):
@@ -50,14 +54,19 @@ class Cause(Enum):
     OUT_OF_TIME = ("CellTimeoutError",)
     KERNEL_DIED = ("KernelDied",)
     OUT_OF_MEMORY = ("MemoryLimit",)
-    OTHER = ()
+    OTHER = ("Exception",)  # Python 3.11.2 would turn an empty tuple into a bare object
 
     @classmethod
     def named(cls, exception: str) -> "Cause":
         return next((cause for cause in cls if exception in cause.value), cls.OTHER)
 
 
-LIMITS = {Cause.OUT_OF_TIME, Cause.KERNEL_DIED, Cause.OUT_OF_MEMORY}
+_AT_A_LIMIT = {
+    Cause.OUT_OF_TIME: "This cell ran out of time.",
+    Cause.KERNEL_DIED: "The kernel died in this cell.",
+    Cause.OUT_OF_MEMORY: "This cell ran out of memory.",
+}
+LIMITS = set(_AT_A_LIMIT)
 
 
 def errors(cell: NotebookNode) -> list[NotebookNode]:
@@ -83,13 +92,13 @@ def auto_score(cell: NotebookNode) -> float | None:
         ) from None
 
 
-def outcomes(cells: Cells, hidden: set[str]) -> Iterator[Outcome]:
-    """One for each cell. No message holds any of the `hidden` lines."""
+def outcomes(cells: Cells) -> Iterator[Outcome]:
+    """One for each cell, whole: for the author's own run, in which nothing is to be kept back."""
     answer_is_a_stub = False
     for cell in cells:
         if is_solution(cell):
             answer_is_a_stub = is_untouched(cell) and Cause.STUB in causes(cell)
-        yield _censored(_outcome(cell, answer_is_a_stub), hidden)
+        yield _outcome(cell, answer_is_a_stub)
 
 
 def _outcome(cell: NotebookNode, answer_is_a_stub: bool) -> Outcome:
@@ -117,22 +126,39 @@ def _outcome(cell: NotebookNode, answer_is_a_stub: bool) -> Outcome:
     return Outcome(Result.ERROR, error=error.ename if hasattr(builtins, error.ename) else "")
 
 
-def _censored(outcome: Outcome, hidden: set[str]) -> Outcome:
-    """In a shared kernel, anyone can name an exception WrongAnswer."""
-
-    def censor(text: str) -> str:
-        for line in hidden:
-            text = text.replace(line, "…")
-        return text[:MAX_MESSAGE]
-
-    named = outcome.mistake
-    mistake = named and replace(named, name=censor(named.name), hint=censor(named.hint))
-    return replace(outcome, message=censor(outcome.message), mistake=mistake)
+def first_exposed(cells: Cells, path: Path, config: Config) -> int:
+    """The first cell of a graded notebook in which the student's code may know a secret."""
+    # A file carries it to the other notebooks, and back to the top if the kernel is restarted.
+    others = [read_notebook(one).cells for one in path.parent.glob("*.ipynb") if one != path]
+    if any(_exposing(other, config) for other in others):
+        return 0
+    if not (exposing := _exposing(cells, config)):
+        return len(cells)
+    return 0 if any(LIMITS & set(causes(cell)) for cell in cells) else exposing[0]
 
 
-def hidden_lines(whole: str, visible: str) -> set[str]:
-    lines = map(str.strip, whole.splitlines())
-    return {line for line in lines if len(line) >= _SHORTEST_SECRET and line not in visible}
+def _exposing(cells: Cells, config: Config) -> list[int]:
+    """The cells whose hidden code ran in the kernel, or may have handed it hidden inputs."""
+    is_all_judged = all(test.metadata.get(TESTIMONY) for test in filter(is_test, cells))
+
+    def exposes(cell: NotebookNode) -> bool:
+        if testimony := cell.metadata.get(TESTIMONY):
+            return testimony["has_handed_over"] and has_region(cell, config, Region.HIDDEN)
+        return not (is_all_judged or is_editable(cell)) and has_region(cell, config, *Region)
+
+    return [index for index, cell in enumerate(cells) if exposes(cell)]
+
+
+def for_feedback(cells: Cells, path: Path, config: Config) -> Iterator[Outcome]:
+    """One for each cell of the graded notebook at `path`, with no text that could be smuggled."""
+    first, reteller = first_exposed(cells, path, config), Reteller(cells, path.parent, config)
+    for index, (cell, outcome) in enumerate(zip(cells, outcomes(cells), strict=True)):
+        if index < first:
+            yield outcome
+        elif (cause := Cause.named(outcome.error)) in LIMITS:  # anyone can raise one of that name
+            yield Outcome(outcome.result, _AT_A_LIMIT[cause], error=outcome.error)
+        else:
+            yield reteller.retold(outcome, (cell.metadata.get(TESTIMONY) or {}).get("vouched", {}))
 
 
 def explain(outcome: Outcome, is_test: bool = True) -> str:
@@ -157,14 +183,10 @@ class GradedWork:
 
 def read_work(course: Course, assignment: str, student: str, outline: Outline) -> GradedWork:
     work = GradedWork({}, {})
-    visible = {part.key: part.cell.source for part in outline.parts}
     for name in outline.notebooks:
         path = course.autograded(assignment, student) / f"{name}.ipynb"
         cells = read_notebook(path).cells if path.exists() else []
-        hidden: set[str] = set()
-        for test in filter(is_test, cells):
-            hidden |= hidden_lines(test.source, visible.get((name, grade_id(test)), ""))
-        for cell, outcome in zip(cells, outcomes(cells, hidden), strict=True):
+        for cell, outcome in zip(cells, for_feedback(cells, path, course.config), strict=True):
             if grade_id(cell):
                 work.outcomes[name, grade_id(cell)] = outcome
             if is_solution(cell):

@@ -9,6 +9,7 @@ from datetime import UTC
 from pathlib import Path
 
 from course_svm._errors import CourseError
+from course_svm.checks._outcome import WITHHELD
 from course_svm.classroom._assignment.personal import shown
 from course_svm.classroom._assignment.questions import Outline, names_for_student, read_outline
 from course_svm.classroom._course.files import write_whole
@@ -102,6 +103,7 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
         outline=outline,
         marks=marks,
         explain=explain,
+        withheld=WITHHELD,
         work=read_work(course, assignment, student, outline),
         files=handed_in(course, assignment, student),
         statement=problem and problem.statement,

@@ -215,7 +215,7 @@ def _own_template(path: Path, submitted: NotebookNode) -> Template:
 
 def _lines(rebuilt: Rebuilt, outline: Outline, hidden: bool) -> Iterator[Line]:
     cells = rebuilt.notebook.cells
-    found = list(outcomes(cells, hidden=set()))
+    found = list(outcomes(cells))
     places = {grade_id(cell): index for index, cell in enumerate(cells)}
     for question in questions_for_student(outline):
         for part in question.graded:

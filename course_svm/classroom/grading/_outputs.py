@@ -1,14 +1,19 @@
 """Make the outputs say to nbgrader what really happened in each test."""
 
 import re
+from collections.abc import Collection
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 
-from course_svm.classroom._assignment.cells import is_python, is_test, label
+from course_svm.classroom._assignment.cells import grade_id, is_python, is_test, label
+from course_svm.classroom._assignment.questions import CellKey
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.outcomes import Cause, causes, errors
 from course_svm.classroom._gradebook.work import Rebuilt
+from course_svm.classroom.grading._partial_credit import read_score, result_of
 from course_svm.classroom.grading._running.budget import CUT
+from course_svm.classroom.grading._running.execute import DOUBT
 
 _WARNING = r"[^\n]*:\d+: \w+: [^\n]*\n(?:  [^\n]*\n)?"
 _WRITES_TO_STDERR = re.compile(r"stderr|logging|unittest|tqdm")
@@ -22,8 +27,11 @@ _MISHAPS = {
 }
 
 
-def settle(rebuilt: Rebuilt) -> None:
-    """Correct the outputs that nbgrader would misread, and note what befell each cell."""
+def settle(rebuilt: Rebuilt, scoring: Collection[CellKey] = ()) -> None:
+    """Correct the outputs that nbgrader would misread, and note what befell each cell.
+
+    The tests in `scoring` are known to end with a number, which is their score.
+    """
     cells = rebuilt.notebook.cells
     code = {index: cell.source for index, cell in enumerate(cells) if cell.cell_type == "code"}
     theirs = "\n".join(code[index] for index in code if index in rebuilt.students)
@@ -32,6 +40,8 @@ def settle(rebuilt: Rebuilt) -> None:
         kinds = [_MISHAPS[cause] for cause in causes(cell) if cause in _MISHAPS]
         if any(CUT in _text(output) for output in cell.outputs):
             kinds.append(Kind.OUTPUT_CUT)
+        if is_test(cell) and not errors(cell):
+            _spell_out_score(cell, (rebuilt.name, grade_id(cell)) in scoring)
         if is_test(cell) and errors(cell):
             _demote_results(cell)
         elif is_test(cell) and is_python(rebuilt.notebook):
@@ -41,6 +51,22 @@ def settle(rebuilt: Rebuilt) -> None:
 
 def _text(output: NotebookNode) -> str:
     return str(output.get("text") or output.get("data", {}).get("text/plain", ""))
+
+
+def _spell_out_score(test: NotebookNode, is_scoring: bool) -> None:
+    """nbgrader gives full marks for any result but a plain number, so write it as one."""
+    result = result_of(test)
+    shown = _text(result) if result else "no value"
+    try:
+        score = read_score(shown, test.metadata.nbgrader.points, is_scoring)
+    except ValueError as error:
+        why = str(error)
+        test.outputs.append(new_output("error", ename="ValueError", evalue=why, traceback=[why]))
+        what = " ".join(shown.split())[:60]
+        test.metadata.setdefault(DOUBT, {"kind": Kind.NO_SCORE.name, "what": what})
+        return
+    if result and score is not None and shown not in (repr(score), f"{score:g}"):
+        result.data = {"text/plain": repr(score)}
 
 
 def _demote_results(cell: NotebookNode) -> None:

@@ -27,6 +27,7 @@ from course_svm.classroom.grading._doubts import (
     refuse_unheard,
 )
 from course_svm.classroom.grading._outputs import settle
+from course_svm.classroom.grading._partial_credit import scoring_tests
 from course_svm.classroom.grading._preparing.code import facts, imported_modules
 from course_svm.classroom.grading._preparing.judging import hearings, in_the_kernel, is_check
 from course_svm.classroom.grading._preparing.machine import made_portable
@@ -64,6 +65,7 @@ class Pipeline:
         self._is_guarded = False  # until it has rehearsed, tests run as they do for a student
         self._shared: set[CellKey] = set()  # checks that the judge cannot run
         self._unwatched: set[CellKey] = set()  # tests that a planted assertion does not fail
+        self._scoring: set[CellKey] = set()  # tests that end with their score
 
     def rehearse(self, pool: Pool) -> list[str]:
         """From now on, use the judge and plant assertions, where that works on the model answers.
@@ -76,6 +78,7 @@ class Pipeline:
             job = self.job(notebooks, self.assignment.support)
             known = len(self._shared)
             for script, ran in zip(job.scripts, _attempt(pool, job), strict=True):
+                self._scoring |= {(script.name, name) for name in scoring_tests(ran)}
                 for index, cell in enumerate(ran.cells):
                     if index in script.hearings and not has_passed(cell):
                         self._shared.add((script.name, grade_id(cell)))
@@ -106,7 +109,7 @@ class Pipeline:
         """Take in the notebooks that were run. Raises CourseError if no certain score follows."""
         for rebuilt, ran in zip(notebooks, executed, strict=True):
             rebuilt.notebook = ran
-            settle(rebuilt)
+            settle(rebuilt, self._scoring)
         for rebuilt in notebooks:
             refuse_unknown_problem(rebuilt)
             refuse_broken_setup(rebuilt)

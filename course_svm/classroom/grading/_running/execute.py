@@ -24,8 +24,9 @@ from course_svm.classroom._assignment.cells import is_skipped, is_test
 from course_svm.classroom._assignment.generate import QUIET
 from course_svm.classroom._course.files import Files
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
-from course_svm.classroom._gradebook.outcomes import LIMITS, TOLD, Cause, causes, errors
+from course_svm.classroom._gradebook.outcomes import LIMITS, TESTIMONY, TOLD, Cause, causes, errors
 from course_svm.classroom.grading._running.budget import OutputBudget
+from course_svm.classroom.grading._running.crossing import Allowance
 from course_svm.classroom.grading._running.kernels import (
     MB,
     RESERVE_MB,
@@ -123,6 +124,7 @@ class _Run(Execute):
         NotebookClient.__init__(self, script.notebook)
         self.job, self.script, self.kernels = job, script, kernels
         self.deadline = time.monotonic() + job.notebook_seconds
+        self.allowance = Allowance(job.cell_seconds, job.notebook_seconds)
         self.left_out: set[int] = set()
 
     def run(self, folder: Path, bench: Path) -> NotebookNode:
@@ -186,9 +188,12 @@ class _Run(Execute):
         if prelude := self.script.preludes.get(index):
             self.client.execute(prelude, silent=True)
         code, hearing = self.script.code.get(index, cell.source), self.script.hearings.get(index)
+        if is_test(cell):  # or code that has seen a hidden input could write it into a cell above
+            self._display_id_map.clear()
         if hearing:
             assert kernel.judge
-            request = {"setup": self.unheard + hearing.setup, "cell": hearing.cell}
+            log = str(self.allowance.open(kernel.judge.home))
+            request = {"setup": self.unheard + hearing.setup, "cell": hearing.cell, "log": log}
             with suppress(OSError):  # a judge that has died is noticed below
                 kernel.judge.connection.send_bytes(json.dumps(request).encode())
             code, self.unheard = _SERVE.format(code), []
@@ -199,6 +204,9 @@ class _Run(Execute):
         fault, is_fatal = self._watch(self._execute(code, index), kernel)
         if hearing:
             _keep_only_prints(cell)
+            if fault and Cause.named(fault.ename) is Cause.OUT_OF_TIME and self.allowance.matters():
+                _doubt(cell, Kind.SLOW_CROSSING)
+            self.deadline += self.allowance.close()
             is_fatal = bool(fault) or not self._take_verdict(cell, kernel)
         if fault:
             cell.outputs.append(fault)
@@ -234,7 +242,8 @@ class _Run(Execute):
             has_ended = next(running)
             if self.kernels.closed:
                 raise MachineError("Grading was stopped.")
-            if time.monotonic() > self.deadline:
+            now = time.monotonic() - self.allowance.seconds()
+            if now > self.deadline:
                 limit = str(self.job.notebook_seconds)
                 raise NeedsAttention(Note(Kind.TOO_LONG, notebook=self.script.name, seconds=limit))
             if not _is_running(kernel.process):
@@ -246,11 +255,11 @@ class _Run(Execute):
                 return _error(Cause.OUT_OF_MEMORY, why), True
             if has_ended:
                 return fault, False
-            if time.monotonic() > due:
+            if now > due:
                 if fault:
                     return fault, True
                 why = f"This cell ran for more than {seconds} seconds."
-                due, fault = time.monotonic() + GRACE_SECONDS, _error(Cause.OUT_OF_TIME, why)
+                due, fault = now + GRACE_SECONDS, _error(Cause.OUT_OF_TIME, why)
                 kernel.interrupt()
 
     def _take_verdict(self, cell: NotebookNode, kernel: Kernel) -> bool:
@@ -273,6 +282,7 @@ class _Run(Execute):
                 cell.outputs.append(
                     from_dict({"output_type": message["msg_type"], **message["content"]})
                 )
+        cell.metadata[TESTIMONY] = reply.get("testimony")
         if reply["cannot_cross"]:
             _doubt(cell, Kind.CANNOT_CROSS, reply["cannot_cross"])
         elif reply["garbled"]:

@@ -1,0 +1,118 @@
+"""Know which parts of a check's message the student's code had no hand in.
+
+Code that has been called with hidden inputs can put them into all that it returns. So feedback
+shows a value only if the judge vouches for it. A check may well hand one result back as the next
+argument, so a value is the check's own only if it did not come from the kernel first.
+"""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from course_svm.checks._answers.sizes import bottom_up
+from course_svm.checks._answers.student_code import quote
+from course_svm.checks._outcome import WITHHELD
+from course_svm.checks._remote import copies, tables
+from course_svm.checks._remote.stand_ins import StandIn
+
+_MOST_MARKS = 1_000_000  # past which memory is spared, and nothing is vouched for
+_FEW = 8  # parts of a value such as a returned pair, whose numbers may go their own ways
+
+
+class Witness:
+    def __init__(self) -> None:
+        self.has_handed_over = False
+        self.answers = 0  # how many values have come from the kernel
+        self.vouched: dict[str, str] = {}  # pieces of a message, and what feedback may show of them
+        self._is_ours: dict[int, bool] = {}  # by mark
+
+    def made(self, value: Any) -> None:
+        self._note(value, is_ours=True)
+
+    def asks(self, operation: str, arguments: tuple[Any, ...]) -> None:
+        if handed := {"call": arguments[3:5], "special": arguments[2:4]}.get(operation):
+            self.has_handed_over |= any(handed)
+            self.made(handed)
+        self.has_handed_over |= operation == "setattr"
+
+    def hears(self, operation: str, arguments: tuple[Any, ...], reply: Any) -> None:
+        self.answers += 1
+        if operation == "_describe_call":
+            name, _, args, kwargs = arguments
+            self._describe_again(str(reply), name, args, kwargs)
+        else:
+            self._note(reply, is_ours=False)
+
+    def testimony(self, message: str) -> dict[str, Any]:
+        vouched = {text: shown for text, shown in self.vouched.items() if text and text in message}
+        return {"has_handed_over": self.has_handed_over, "vouched": vouched}
+
+    def is_ours(self, value: Any) -> bool:
+        is_theirs = len(self._is_ours) > _MOST_MARKS or any(map(_has_no_mark, _within(value)))
+        return not is_theirs and all(self._is_ours.get(mark, True) for mark in _marks(value))
+
+    def vouch(self, text: str, *sources: Any) -> None:
+        if self.is_ours(sources):
+            self.vouched[text] = text
+
+    def _note(self, value: Any, is_ours: bool) -> None:
+        if len(self._is_ours) <= _MOST_MARKS:
+            self._is_ours |= dict.fromkeys(_marks(value).difference(self._is_ours), is_ours)
+
+    def _describe_again(self, described: str, name: str, args: Any, kwargs: dict[str, Any]) -> None:
+        """The kernel has described a call, and could have said anything. Describe it again."""
+
+        def shown(value: Any) -> str:
+            return quote(value) if self.is_ours(value) else WITHHELD
+
+        arguments = [*map(shown, args), *(f"{key}={shown(one)}" for key, one in kwargs.items())]
+        self.vouched[described] = f"{name}({', '.join(arguments)})"
+
+
+def _within(value: Any) -> Iterable[Any]:
+    """The value and its parts, but for the plain numbers among them."""
+    return bottom_up(value, lambda one: [p for p in _parts(one) if type(p) not in (int, float)])
+
+
+def _parts(thing: Any) -> list[Any]:
+    if isinstance(thing, np.ndarray):
+        return [] if np.asarray(thing).dtype.kind in "biuf" else list(np.asarray(thing).flat)
+    if tables.is_table(thing):
+        return (tables.describe(thing) or ("", None, []))[2]
+    if isinstance(thing, copies.BASES) and not isinstance(thing, str | bytes | Number):
+        return list(copies.state(thing))
+    return []
+
+
+def _has_no_mark(thing: Any) -> bool:
+    return isinstance(thing, StandIn) or hasattr(thing, "free_symbols")
+
+
+def _marks(value: Any) -> set[int]:
+    """One for the value and each part: a sum over its entries, whatever their form and order."""
+    sums: dict[int, int] = {}
+    singles: list[Any] = []
+    for thing in _within(value):
+        parts = _parts(thing)
+        entries = [part for part in parts if type(part) in (int, float)]
+        singles += entries if len(parts) <= _FEW else []
+        if isinstance(thing, np.ndarray) and not parts:
+            entries = np.asarray(thing).ravel().tolist()
+        elif isinstance(thing, copies.BASES) and isinstance(thing, str | bytes | Number):
+            entries = [copies.contents(thing)]
+        elif isinstance(thing, np.number | Fraction):
+            entries = [thing]
+        sums[id(thing)] = _sum(entries) + sum(sums.get(id(part), 0) for part in parts)
+    return {*sums.values(), *(_sum([one]) for one in singles)} - _BY_CHANCE
+
+
+def _sum(entries: list[Any]) -> int:
+    """Equal numbers of any type hash alike, and a tuple's hash scatters them. nan is left out."""
+    return sum(hash((entry,)) for entry in entries if entry == entry)
+
+
+# A small whole number is often both a result and a later case.
+_BY_CHANCE = {0, *(_sum([number]) for number in range(-99, 100))}
