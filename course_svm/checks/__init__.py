@@ -7,7 +7,7 @@ from course_svm.checks._formulas import derivation, formula
 from course_svm.checks._functions import function, numerical_gradient
 from course_svm.checks._options import choice, proof
 from course_svm.checks._outcome import Mistake
-from course_svm.checks._own_work import own_work
+from course_svm.checks._own_work import own_work, unaided
 from course_svm.checks._packed.recorded import recorded
 from course_svm.checks._packed.seal import sealed
 from course_svm.checks._problem import given, problem, tex
@@ -43,4 +43,5 @@ __all__ = [
     "sealed",
     "tex",
     "truth",
+    "unaided",
 ]

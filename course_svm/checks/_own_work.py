@@ -1,12 +1,13 @@
-"""Notice an answer that hands the work to a library."""
+"""Say what an answer may not use, and notice a function that hands its work to a library."""
 
 import dis
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from types import CodeType
 from typing import Any
 
+from course_svm.checks._aids.self_tests import is_self_test
 from course_svm.checks._answers.student_code import (
     Notebook,
     StudentFunction,
@@ -19,10 +20,24 @@ from course_svm.checks._outcome import Mistake
 _NAMING = {"IMPORT_NAME", "IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD"}
 
 
+def unaided(*forbidden: str, allow: Sequence[str] = ()) -> None:
+    """State that answers may not come from these packages, a check's helper, a seal or a record.
+
+    Outside a check this is the rule for the whole notebook. Inside, it adds to that check's rule.
+    The grader reads it before the notebook runs, since by now the answers have been worked out.
+    """
+    if isinstance(allow, str) or not all(isinstance(one, str) for one in [*forbidden, *allow]):
+        raise TypeError(
+            'Name the packages as text, as in unaided("scipy", allow=["scipy.linalg"]).'
+        )
+
+
 def own_work(answer: Any, *forbidden: str) -> None:
     """The student's function may not use these packages or routines, under any name.
 
-    Each is one word, such as "sklearn" or "expit". The student's helper functions are read too.
+    Each is one word, such as "sklearn" or "expit". The student's helper functions are read too,
+    but not the statements that only test a result. The grader also holds the check to these words
+    as the code runs, as if `unaided` had named them.
     """
     require(
         isinstance(answer, StudentFunction),
@@ -53,15 +68,19 @@ def _names_behind(thing: Any, notebook: dict[str, Any], seen: set[int]) -> Itera
     if isinstance(thing, CodeType):
         referred = [constant for constant in thing.co_consts if isinstance(constant, CodeType)]
         for step in dis.get_instructions(thing):
+            if step.opname not in {*_NAMING, "LOAD_GLOBAL"} or is_self_test(thing, step.positions):
+                continue
             if step.opname in _NAMING:
                 yield step.argval
-            elif step.opname == "LOAD_GLOBAL":
+            else:
                 referred.append(notebook.get(step.argval))
     elif inspect.isfunction(thing) and thing.__globals__ is notebook:
         enclosed = inspect.getclosurevars(thing).nonlocals.values()
         referred = [thing.__code__, *enclosed, *(thing.__defaults__ or ())]
     elif isinstance(thing, partial):
         referred = [thing.func, *thing.args]
+    elif isinstance(thing, dict | list | tuple):
+        referred = [*filter(callable, thing.values() if isinstance(thing, dict) else thing)]
     elif hasattr(type(thing), "cache_info"):  # functools.cache
         referred = [thing.__wrapped__]
     elif inspect.isclass(thing) and thing.__module__ == notebook.get("__name__"):

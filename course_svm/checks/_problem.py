@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from course_svm.checks._aids.watch import as_helper
 from course_svm.checks._failures import NotAttempted
 from course_svm.checks._packed.problem_table import Data, instance_for, tidy_id
 
@@ -125,12 +126,15 @@ def tex(value: Any) -> str:
 
 
 def _detached(value: Any, variables: dict[str, Any]) -> Any:
-    """A helper keeps the names that it was written with, whatever a student rebinds later."""
+    """A helper keeps the names that it was written with, whatever a student rebinds later.
+
+    It is for the checks, under the notebook's name for it as under the problem's.
+    """
     if not inspect.isfunction(value) or value.__globals__ is not variables:
         return value
-    return FunctionType(
-        value.__code__, dict(variables), None, value.__defaults__, value.__closure__
-    )
+    own = FunctionType(value.__code__, dict(variables), None, value.__defaults__, value.__closure__)
+    variables |= {name: as_helper(value) for name, one in variables.items() if one is value}
+    return as_helper(own)
 
 
 def _show(posed: Posed) -> None:

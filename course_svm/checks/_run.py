@@ -10,11 +10,13 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr
+from functools import partial
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from course_svm.checks._aids.watch import call_answer
 from course_svm.checks._answers.student_code import Notebook, StudentFunction, copied, shorten
 from course_svm.checks._failures import CheckError, Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import JUDGED_LATER, MIME_TYPE, VARIABLE, Outcome
@@ -54,8 +56,14 @@ def _tell_the_grader(outcome: Outcome) -> None:
         ipython.publish_display_data({MIME_TYPE: outcome.to_json()})
 
 
+class _WatchedNotebook(Notebook):
+    def call(self, name: str, function: Any, args: Any, kwargs: Any, errstate: Any) -> Any:
+        call = partial(super().call, name, function, args, kwargs, errstate)
+        return call_answer(call, [*args, *kwargs.values()])
+
+
 def _call(check: Callable[..., object]) -> None:
-    notebook = Notebook(check.__globals__)
+    notebook = _WatchedNotebook(check.__globals__)
     try:
         with stderr_as_a_note():
             _without_shadowed_builtins(check)(**_answers(check, notebook))

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from course_svm.classroom._assignment.cells import grade_id, is_test
-from course_svm.classroom._assignment.generate import create_course
 from course_svm.classroom._assignment.given import Assignment, with_sources
+from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._gradebook.outcomes import auto_score, errors
 from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._pipeline import Pipeline

@@ -181,6 +181,9 @@ def test_a_failure_is_shown_without_a_traceback_and_fits_the_validate_dialog():
         "import numpy\nf = lambda x, g=numpy.cumsum: g(x)",
         "import numpy\nf = (lambda g: lambda x: g(x))(numpy.cumsum)",
         "class A:\n    def go(self, x):\n        return x.cumsum()\nf = lambda x: A().go(x)",
+        "import numpy\nL = {'c': numpy.cumsum}\nf = lambda x: L['c'](x)",
+        "def f(x):\n    out = []\n    for v in x.cumsum():\n        out.append(v)\n    return out",
+        "def f(x):\n    x[:] = x.cumsum()",
         "import functools\n@functools.cache\ndef f(x):\n    return x.cumsum()",
     ],
 )
@@ -195,6 +198,9 @@ def test_borrowed_work_is_noticed(answer):
         "import scipy, numpy as np\nf = lambda x: np.exp(x)",
         "def f(x):\n    'Not scipy.'\n    cumsum = 0\n    return cumsum",
         "def cumsum(x):\n    return x and cumsum(x[1:])\nf = lambda x: cumsum(x)",
+        "def f(x):\n    total = sum(x)\n    assert total == x.cumsum()[-1]\n    return total",
+        "def f(x):\n    import scipy\n    ref = scipy.g(x)\n    print(ref)\n    return 2 * x",
+        "def f(x):\n    mine, ref = 2 * x, x.cumsum()\n    assert mine == ref\n    return mine",
     ],
 )
 def test_own_work_is_not_accused(answer):

@@ -1,14 +1,19 @@
 """The hidden regions of a test cell, and what is left of the cell without them."""
 
 import ast
+import re
 import textwrap
+import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from course_svm.checks._packed.seal import pack, without_seals
+from course_svm.checks._packed.seal import pack, unpack, without_seals
+
+_SEAL = re.compile(r'checks\.sealed\(\s*"([^"]*)"')
 
 
 class Kind(Enum):
@@ -64,6 +69,13 @@ class SplitCell:
                 case ast.Assign(targets=targets):
                     defined |= names_in(ast.Tuple(targets))
         return sorted(defined & names_in(self.visible_code()))
+
+
+def seals_in(source: str) -> Iterator[str]:
+    """The code of each seal in a released cell."""
+    for seal in _SEAL.findall(source):
+        with suppress(ValueError, zlib.error):  # a damaged seal fails its check
+            yield unpack(seal)
 
 
 def parse(code: str) -> ast.Module:

@@ -33,8 +33,10 @@ from course_svm.classroom.grading._preparing.judging import hearings, in_the_ker
 from course_svm.classroom.grading._preparing.machine import made_portable
 from course_svm.classroom.grading._preparing.names import protect_names
 from course_svm.classroom.grading._preparing.planting import disguised, planted
+from course_svm.classroom.grading._preparing.rules import rules, students_cells
 from course_svm.classroom.grading._rebuilding.identity import refuse_unknown_problem
 from course_svm.classroom.grading._running import JUDGE_MODULES
+from course_svm.classroom.grading._running.aids import refuse_uncertain
 from course_svm.classroom.grading._running.execute import DOUBT, Job, Script, has_passed
 from course_svm.classroom.grading._running.kernels import Sandbox
 from course_svm.classroom.grading._running.pools import Pool, local_pool
@@ -114,6 +116,7 @@ class Pipeline:
             refuse_unknown_problem(rebuilt)
             refuse_broken_setup(rebuilt)
             refuse_unheard(rebuilt)
+            refuse_uncertain(rebuilt.notebook)
             refuse_other_machine(rebuilt)
             refuse_misplaced(rebuilt)
             for cell in rebuilt.notebook.cells:
@@ -143,6 +146,8 @@ class Pipeline:
             script.hearings = hearings(rebuilt, shared)
         instead = {} if whole else in_the_kernel(rebuilt, script.hearings)
         script.code = instead | protect_names(rebuilt, instead) | made_portable(rebuilt, files)
+        script.rules = rules(rebuilt)
+        script.given = set(range(len(notebook.cells))) - students_cells(rebuilt)
         tests = [index for index, cell in enumerate(notebook.cells) if is_test(cell)]
         is_ours = any(_DISPLAY_RULE in cell.source for cell in rebuilt.template.graded.cells)
         if _DISPLAY_RULE in "".join(rebuilt.work()) and not is_ours:

@@ -25,6 +25,7 @@ from course_svm.classroom._assignment.generate import QUIET
 from course_svm.classroom._course.files import Files
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.outcomes import LIMITS, TESTIMONY, TOLD, Cause, causes, errors
+from course_svm.classroom.grading._running import aids
 from course_svm.classroom.grading._running.budget import OutputBudget
 from course_svm.classroom.grading._running.crossing import Allowance
 from course_svm.classroom.grading._running.kernels import (
@@ -63,6 +64,9 @@ class Script:
     preludes: dict[int, str] = field(default_factory=dict)  # run silently before it
     hearings: dict[int, Hearing] = field(default_factory=dict)
     planted: dict[int, str] = field(default_factory=dict)  # run in a second pass, and must fail
+    rules: dict[int, aids.Rule] = field(default_factory=dict)  # what a test's answer may not use
+    given: set[int] = field(default_factory=set)  # the cells whose own code may use it
+    refusing: aids.Rule | None = None  # what does not work for the student in this pass
 
 
 @dataclass
@@ -79,6 +83,8 @@ class Job:
 def execute(job: Job, kernels: Kernels) -> list[NotebookNode]:
     """The job's notebooks with their outputs."""
     ran = _run_all(job, kernels)
+    for script in job.scripts:
+        _fail_borrowed_answers(job, script, kernels)
     if any(has_passed(one.notebook.cells[index]) for one in job.scripts for index in one.planted):
         second = list(map(_with_planted, job.scripts))
         again = _run_all(replace(job, scripts=second), kernels)
@@ -99,17 +105,57 @@ def _run_all(job: Job, kernels: Kernels) -> list[NotebookNode]:
         return [_Run(job, script, kernels).run(folder, bench) for script in job.scripts]
 
 
-def _with_planted(script: Script) -> Script:
-    """The same run, but for a false assertion in each test that passed, and no wait for a limit."""
+def _fail_borrowed_answers(job: Job, script: Script, kernels: Kernels) -> None:
+    """If the student's code called an aid, find the tests that do not pass without it."""
     cells = script.notebook.cells
-    planted = {index: code for index, code in script.planted.items() if has_passed(cells[index])}
-    over = {
-        index: ""
-        for index, cell in enumerate(cells)
-        if is_test(cell) and LIMITS & set(causes(cell))
+    suspects = {
+        index: rule
+        for index, rule in script.rules.items()
+        if has_passed(cells[index]) and rule.broken_in(cells[: index + 1])
     }
-    code = script.code | over | planted
-    return replace(script, notebook=deepcopy(script.notebook), code=code, planted=planted)
+    if not suspects:
+        return
+    # One pass under the strictest rule clears a student who only tested their answers.
+    strictest = aids.Rule.strictest(suspects.values())
+    for rule in dict.fromkeys([strictest, *suspects.values()]):
+        tried = [index for index in suspects if rule in (strictest, suspects[index])]
+        trial = _run_without(rule, max(tried), job, script, kernels) if tried else []
+        for index in tried:
+            if has_passed(trial[index]):
+                del suspects[index]
+            elif rule == suspects[index]:
+                pairs = zip(cells[: index + 1], trial, strict=False)
+                is_cut = any(_met_a_limit(now) and not _met_a_limit(then) for then, now in pairs)
+                aids.fail_as_borrowed(cells[index], rule.broken_in(cells[: index + 1]), is_cut)
+
+
+def _run_without(
+    rule: aids.Rule, last: int, job: Job, script: Script, kernels: Kernels
+) -> list[NotebookNode]:
+    """The cells up to the last that matters, after a pass in which the aids refuse to work."""
+    trial = replace(_again(script), rules=script.rules, refusing=rule)
+    del trial.notebook.cells[last + 1 :]
+    earlier = job.scripts[: [one.name for one in job.scripts].index(script.name)]
+    scripts = [*map(_again, earlier), trial]  # they may have written files for this one
+    return list(_run_all(replace(job, scripts=scripts), kernels)[-1].cells)
+
+
+def _with_planted(script: Script) -> Script:
+    """The same run, but for a false assertion in each test that passed."""
+    cells, again = script.notebook.cells, _again(script)
+    planted = {index: code for index, code in script.planted.items() if has_passed(cells[index])}
+    return replace(again, code=again.code | planted, planted=planted)
+
+
+def _again(script: Script) -> Script:
+    """The same run, with no watch for aids and no wait for a test that broke a limit."""
+    cells = script.notebook.cells
+    over = {index: "" for index, cell in enumerate(cells) if is_test(cell) and _met_a_limit(cell)}
+    return replace(script, notebook=deepcopy(script.notebook), code=script.code | over, rules={})
+
+
+def _met_a_limit(cell: NotebookNode) -> bool:
+    return bool(LIMITS & set(causes(cell)))
 
 
 def _doubt(test: NotebookNode, kind: Kind, what: str = "") -> None:
@@ -151,6 +197,7 @@ class _Run(Execute):
         self.kc = self.client = BlockingKernelClient(log=QUIET)
         try:
             self._connect(kernel)
+            self._watch_for_aids()
             for index, cell in enumerate(self.nb.cells):
                 is_due = cell.cell_type == "code" and index not in self.left_out
                 if index in self.script.hearings and not is_due:  # later tests need its set-up
@@ -181,6 +228,14 @@ class _Run(Execute):
                 client.kernel_info()
         failure = MachineError if _is_running(kernel.process) else FalseStart
         raise failure(f"The kernel did not start. {last_words(kernel.home)}".strip())
+
+    def _watch_for_aids(self) -> None:
+        script, cells = self.script, self.nb.cells
+        if script.rules:
+            rule = script.refusing or aids.Rule.strictest(script.rules.values())
+            ours = [one for one in script.given if one < len(cells) and one not in script.hearings]
+            code = [script.code.get(index, cells[index].source) for index in ours]
+            self.client.execute(rule.watch(code, bool(script.refusing)), silent=True)
 
     def _run_cell(self, kernel: Kernel, index: int) -> bool:
         """Run one cell under watch, and say whether the kernel is fit to go on."""
@@ -294,6 +349,9 @@ class _Run(Execute):
         if told := message["content"].get("data", {}).get(_outcome.MIME_TYPE):
             with suppress(ValueError):
                 cell.metadata[TOLD] = _outcome.Outcome.from_json(told).to_json()
+            return False
+        if isinstance(used := message["content"].get("data", {}).get(aids.MIME_TYPE), list):
+            cell.metadata[aids.USED] = [str(aid)[:100] for aid in used[:100]]
             return False
         return self.budget.admit(message)
 

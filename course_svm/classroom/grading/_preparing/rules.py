@@ -1,0 +1,72 @@
+"""Read from the instructor's cells what the answer to each check may not come from."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from nbformat import NotebookNode
+
+from course_svm.classroom._assignment.cells import is_editable, is_skipped, is_test
+from course_svm.classroom._assignment.regions import names_in, seals_in
+from course_svm.classroom._gradebook.work import Rebuilt
+from course_svm.classroom.grading._preparing.code import parse
+from course_svm.classroom.grading._running.aids import Rule
+
+
+def students_cells(rebuilt: Rebuilt) -> set[int]:
+    """A notebook that stands in for its own release has no cell that differs from it."""
+    template, cells = rebuilt.template, rebuilt.notebook.cells
+    if template.master is None and template.release is template.graded:
+        return {index for index, cell in enumerate(cells) if is_editable(cell)}
+    return rebuilt.students
+
+
+def rules(rebuilt: Rebuilt) -> dict[int, Rule]:
+    """The rule of each test that has one, by index."""
+    theirs, cells = students_cells(rebuilt), rebuilt.notebook.cells
+    given = [one for one in rebuilt.template.graded.cells if one.cell_type == "code"]
+    sources = tuple(one.source for one in given if not is_editable(one))
+    found = {
+        index: _rule(cell.source, sources) for index, cell in enumerate(cells) if _is_run(cell)
+    }
+    return {index: rule for index, rule in found.items() if rule and theirs}
+
+
+def _is_run(cell: NotebookNode) -> bool:
+    return is_test(cell) and not is_skipped(cell)
+
+
+@lru_cache(1024)  # the instructor's cells are the same for the whole class
+def _rule(test: str, given: tuple[str, ...]) -> Rule | None:
+    """The notebook's calls to `unaided`, together with the check's own and its `own_work`."""
+    statements = [one for source in (test, *seals_in(test)) for one in parse(source)]
+    inside = [node for one in statements for node in ast.walk(one)]
+    outside = [one.value for one in _top_level(given) if isinstance(one, ast.Expr)]
+    stated, about_one = _calls("unaided", inside + outside), _calls("own_work", inside)
+    if not (stated or about_one):
+        return None
+    words = [one for call in stated for one in call.args]
+    words += [one for call in about_one for one in call.args[1:]]
+    allowed = [keyword.value for call in stated for keyword in call.keywords]
+    known = [*_top_level(given), *inside]
+    return Rule(frozenset(_texts(words, known)), frozenset(_texts(allowed, known)))
+
+
+@lru_cache(16)
+def _top_level(sources: tuple[str, ...]) -> list[ast.stmt]:
+    return [statement for source in sources for statement in parse(source)]
+
+
+def _calls(name: str, nodes: Sequence[ast.AST]) -> list[ast.Call]:
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    return [call for call in calls if ast.unparse(call.func).rpartition(".")[2] == name]
+
+
+def _texts(arguments: list[ast.expr], known: Sequence[ast.AST]) -> Iterator[str]:
+    """The texts that are written in these arguments, or assigned to a variable among them."""
+    names = {name for argument in arguments for name in names_in(argument)}
+    assignments = [one for one in known if isinstance(one, ast.Assign)]
+    values = [one.value for one in assignments if names & names_in(one.targets[0])]
+    for node in (node for one in arguments + values for node in ast.walk(one)):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
