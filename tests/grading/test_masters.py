@@ -8,6 +8,7 @@ from nbgrader.apps import NbGraderAPI
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.generate import generate
+from course_svm.classroom._gradebook.status import State, statuses
 from course_svm.classroom._lms.release import release
 from course_svm.classroom.grading._grade import grade
 from course_svm.classroom.grading._rehearsal import rehearse_master
@@ -51,11 +52,42 @@ def test_a_notebook_counts_once_it_is_released_and_not_when_it_is_generated(cour
     assert [(one.score_so_far, one.max_score) for one in grade(course, "ps1")] == [(7, 10)]
 
 
-def with_wrong_hidden_test(course):
+def with_wrong_hidden_test(course, tags=()):
     cells = toy.master_cells()
     cells[5].source = cells[5].source.replace("49", "-49")
+    cells[5].metadata.tags = list(tags)
     toy.write_master(course.root, "ps1", cells)
     assert NbGraderAPI(course.directory, config=course.config).generate_assignment("ps1")["success"]
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_a_master_that_fails_its_own_test_grades_nobody(course, force):
+    with_wrong_hidden_test(course)
+    with pytest.raises(CourseError, match="(?s)nothing was graded.*test_square_hidden"):
+        grade(course, "ps1", force=force)
+    assert [one.state for one in statuses(course, "ps1")] == [State.NOT_GRADED]
+
+
+def test_a_master_is_tested_although_it_was_never_edited(tmp_path):
+    cells = toy.master_cells()
+    cells[1].source += "\nDATA.append(4)"
+    course = toy.toy_course(tmp_path, cells=cells)
+    toy.submit(course, "ada", toy.answered(course))
+    with pytest.raises(CourseError, match="(?s)nothing was graded.*test_mean"):
+        grade(course, "ps1")
+
+
+@pytest.mark.slow
+def test_nor_does_it_grade_under_formgrader(course):
+    with_wrong_hidden_test(course)
+    result = NbGraderAPI(course.directory, config=course.config).autograde("ps1", "ada")
+    assert not result["success"] and "fails its own tests" in result["log"]
+    assert [one.score for one in statuses(course, "ps1")] == [None]
+
+
+def test_a_wrong_test_whose_points_everyone_is_given_does_no_harm(course):
+    with_wrong_hidden_test(course, tags=["full-credit"])
+    assert [one.score_so_far for one in grade(course, "ps1", yes=True)] == [7]
 
 
 def test_an_edit_that_was_generated_and_then_undone_leaves_no_trace(course):

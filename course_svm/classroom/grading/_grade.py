@@ -47,7 +47,7 @@ from course_svm.classroom.grading._pipeline import Pipeline, only_watched
 from course_svm.classroom.grading._rebuilding.choose import choose
 from course_svm.classroom.grading._rebuilding.identity import Owners
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
-from course_svm.classroom.grading._rehearsal import master_failures
+from course_svm.classroom.grading._rehearsal import refuse_to_grade_with, run_master
 from course_svm.classroom.grading._running.execute import Job
 from course_svm.classroom.grading._running.kernels import MachineError
 from course_svm.classroom.grading._running.pools import (
@@ -109,7 +109,7 @@ def grade(
         if was_edited(course, assignment):  # so refuse before the gradebook follows the master
             if course.submitters(assignment) and Grading(course.config).confine:
                 require_confinement(scheduler)
-            _refuse_failing_master(course, assignment)
+            refuse_to_grade_with(assignment, run_master(course, assignment))
         changes = pending_changes(course, assignment)
         matters = not all(change.is_harmless for change in changes)
         before = stored_scores(course, assignment) if matters else {}
@@ -128,16 +128,6 @@ def grade(
         if matters and yes:
             tell(Effect(changes, before, standing))
         return standing
-
-
-def _refuse_failing_master(course: Course, assignment: str) -> None:
-    """A slip made while correcting a test would cost the whole class its points."""
-    if failures := master_failures(course, assignment):
-        advice = (
-            f"The master of {assignment} was edited and fails its own tests, so nothing was "
-            "graded. Correct it, or undo the edit."
-        )
-        raise CourseError("\n  ".join([advice, *failures]))
 
 
 @dataclass
@@ -181,10 +171,18 @@ class Grader:
         return [one for one in students if one not in excluded and not is_settled(one)]
 
     def begin(self, pool: Pool) -> None:
-        """Find out, and say, how well the tests can be guarded in this pool."""
+        """Test the master in this pool, and say how well its tests can be guarded there."""
         if pool.warning:
             self.warn(pool.warning)
-        if shared := self.pipeline.rehearse(pool):
+        try:
+            shared = self.pipeline.rehearse(pool)
+        except CourseError as error:
+            pool.check()
+            raise CourseError(
+                f"The master of {self.assignment} could not be run, so nothing was graded. {error}"
+            ) from None
+        refuse_to_grade_with(self.assignment, self.pipeline.models)
+        if shared:
             self.warn(only_watched(shared))
 
     def grade_each(self, gradebook: Gradebook, pool: Pool, students: list[str]) -> Iterator[Record]:

@@ -64,6 +64,7 @@ class Pipeline:
         self.fixed_files = {
             path: data for path, data in assignment.support.items() if path not in theirs
         }
+        self.models: list[Rebuilt] = []  # the model answers, as they ran in the rehearsal
         self._is_guarded = False  # until it has rehearsed, tests run as they do for a student
         self._shared: set[CellKey] = set()  # checks that the judge cannot run
         self._unwatched: set[CellKey] = set()  # tests that a planted assertion does not fail
@@ -76,10 +77,10 @@ class Pipeline:
         """
         self._is_guarded = True
         while True:
-            notebooks = list(map(_with_model_answers, self.assignment.templates))
-            job = self.job(notebooks, self.assignment.support)
-            known = len(self._shared)
-            for script, ran in zip(job.scripts, _attempt(pool, job), strict=True):
+            self.models = list(map(_with_model_answers, self.assignment.templates))
+            job = self.job(self.models, self.assignment.support)
+            known, executed = len(self._shared), pool.submit(job).result()
+            for script, ran in zip(job.scripts, executed, strict=True):
                 self._scoring |= {(script.name, name) for name in scoring_tests(ran)}
                 for index, cell in enumerate(ran.cells):
                     if index in script.hearings and not has_passed(cell):
@@ -87,6 +88,7 @@ class Pipeline:
                     elif DOUBT in cell.metadata:
                         self._unwatched.add((script.name, grade_id(cell)))
             if len(self._shared) == known:
+                self._settle(self.models, executed)
                 return [
                     grade_id(cell)
                     for script in job.scripts
@@ -109,9 +111,7 @@ class Pipeline:
 
     def judge(self, notebooks: list[Rebuilt], executed: list[NotebookNode]) -> None:
         """Take in the notebooks that were run. Raises CourseError if no certain score follows."""
-        for rebuilt, ran in zip(notebooks, executed, strict=True):
-            rebuilt.notebook = ran
-            settle(rebuilt, self._scoring)
+        self._settle(notebooks, executed)
         for rebuilt in notebooks:
             refuse_unknown_problem(rebuilt)
             refuse_broken_setup(rebuilt)
@@ -133,6 +133,11 @@ class Pipeline:
         except CourseError as doubt:
             return doubt
         return None
+
+    def _settle(self, notebooks: list[Rebuilt], executed: list[NotebookNode]) -> None:
+        for rebuilt, ran in zip(notebooks, executed, strict=True):
+            rebuilt.notebook = ran
+            settle(rebuilt, self._scoring)
 
     def _script(self, rebuilt: Rebuilt, files: Files, whole: bool) -> Script:
         notebook = rebuilt.notebook
@@ -205,12 +210,3 @@ def _with_model_answers(template: Template) -> Rebuilt:
     master = template.master or template.release
     model = {grade_id(cell): cell.source for cell in filter(is_solution, master.cells)}
     return Rebuilt(template, with_sources(template.graded, {ID: f"{ID} = 'model'"} | model))
-
-
-def _attempt(pool: Pool, job: Job) -> list[NotebookNode]:
-    """If the master cannot be run at all, neither can the class, and each student is told why."""
-    try:
-        return pool.submit(job).result()
-    except CourseError:
-        pool.check()
-        return [NotebookNode(cells=[]) for _ in job.scripts]

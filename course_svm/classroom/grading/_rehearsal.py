@@ -17,6 +17,7 @@ from course_svm.classroom._assignment.given import (
 )
 from course_svm.classroom._assignment.personal import ID
 from course_svm.classroom._assignment.student_version import IF_IT_IS_MEANT_TO
+from course_svm.classroom._assignment.weights import is_free
 from course_svm.classroom._course.files import Files
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.outcomes import auto_score, errors
@@ -26,9 +27,24 @@ from course_svm.classroom.grading._preparing.judging import is_check
 from course_svm.classroom.grading._running.pools import local_pool
 
 
-def master_failures(course: Course, assignment: str) -> list[str]:
+def run_master(course: Course, assignment: str) -> list[Rebuilt]:
     course.require(assignment)
-    return _failures(course, read_masters(course, assignment), graded_with(course, assignment))
+    return _run(course, read_masters(course, assignment), graded_with(course, assignment))
+
+
+def master_failures(course: Course, assignment: str) -> list[str]:
+    return _failures(run_master(course, assignment))
+
+
+def refuse_to_grade_with(assignment: str, models: list[Rebuilt]) -> None:
+    """A test that fails the model answer would cost the whole class its points."""
+    tests = [cell for one in models for cell in filter(is_test, one.notebook.cells)]
+    if any(_falls_short(test) and not is_free(test) for test in tests):
+        refusal = (
+            f"The master of {assignment} fails its own tests, so nothing was graded. Correct the "
+            "test or the model answer, or give that test 0 points."
+        )
+        raise CourseError("\n  ".join([refusal, *_failures(models)]))
 
 
 def rehearse_master(course: Course, assignment: str) -> None:
@@ -47,7 +63,7 @@ def rehearse_release(course: Course, assignment: str, folder: Path) -> None:
             raise CourseError(f"{path.name} is beside the master, but not in the student version.")
         answered[name] = with_sources(read_notebook(path), answers)
     files = support_files(folder, course.directory.ignore)
-    if failures := _failures(course, answered, files, is_whole=False):
+    if failures := _failures(_run(course, answered, files, "validate"), is_whole=False):
         refusal = (
             f"The student version of {assignment} fails on the model answers, so it was not "
             "released. Does visible code use something from a hidden region? Or, in a personal "
@@ -67,21 +83,28 @@ def watched_checks(course: Course, assignment: str) -> list[str]:
         return pipeline.rehearse(pool)
 
 
-def _failures(
-    course: Course, answered: dict[str, NotebookNode], files: Files, is_whole: bool = True
-) -> list[str]:
-    """Run the notebooks under a submission's limits, and say which of their cells fail."""
+def _run(
+    course: Course, answered: dict[str, NotebookNode], files: Files, purpose: str = "autograde"
+) -> list[Rebuilt]:
+    """Run the notebooks under a submission's limits."""
     templates = [Template(name, one, one, one) for name, one in answered.items()]
     notebooks = [Rebuilt(template, template.graded) for template in templates]
-    purpose = "autograde" if is_whole else "validate"
     pipeline = Pipeline(Assignment(templates, files), course, purpose, is_trusted=True)
     pipeline.run_alone(notebooks, files, whole=True)
+    return notebooks
+
+
+def _falls_short(test: NotebookNode) -> bool:
+    return bool(auto_score(test) != test.metadata.nbgrader.points)
+
+
+def _failures(notebooks: list[Rebuilt], is_whole: bool = True) -> list[str]:
     failures = []
     for rebuilt in notebooks:
         for cell in rebuilt.notebook.cells:
             is_expected = "raises-exception" in cell.metadata.get("tags", [])
             causes = [f"{error.ename}: {error.evalue}".strip(": ") for error in errors(cell)]
-            if is_whole and is_test(cell) and auto_score(cell) != cell.metadata.nbgrader.points:
+            if is_whole and is_test(cell) and _falls_short(cell):
                 causes.append("it does not earn all its points")
             if causes and (is_test(cell) or not is_expected):
                 advice = "" if is_test(cell) else f" {IF_IT_IS_MEANT_TO}"
