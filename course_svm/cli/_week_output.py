@@ -164,6 +164,7 @@ def feedback(outcome: Returned) -> None:
     _say(f"Wrote {_count(len(outcome.written), 'page')} in feedback/.")
     if outcome.by_exchange:
         _say(f"Returned {outcome.by_exchange} through the exchange.")
+    _list("Not returned", (f"{who}: {why}" for who, why in outcome.undelivered.items()), warn=True)
     for lms, path in outcome.archives.items():
         _say(f"Packed {_short(path)}. {lms.upload_feedback}")
     if unmarked := [marks.student.id for marks in outcome.written if marks.status.score is None]:

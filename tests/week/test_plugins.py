@@ -52,6 +52,8 @@ class Collect(Step, abc.ExchangeCollect):
 
 class Feedback(Step, abc.ExchangeReleaseFeedback):
     def copy_files(self):
+        if "down" in service:
+            self.log.error("The service is down.")
         pages = self.folder("feedback", self.coursedir.student_id).glob("*.html")
         service["returned"] = [page.name for page in pages]
 
@@ -99,6 +101,22 @@ def test_the_release_button_and_the_command_use_it(on_a_site):
     service["down"] = True
     with pytest.raises(CourseError, match="The service is down"):
         run(course, "release", "quiz")
+
+
+def test_collect_and_feedback_go_through_it(graded):
+    service.clear()
+    (graded.root / "nbgrader_config.py").write_text(SITE + quiz.CONFIG, "utf-8")
+    service["submitted"] = attempt(graded, 1)
+    assert "1 replaced" in run(graded, "collect", "quiz")
+    assert len(list(graded.earlier("quiz", "ada").iterdir())) == 1
+    run(graded, "grade", "quiz", "--jobs", "1")
+    said = run(graded, "feedback", "quiz")
+    assert service["returned"] == ["quiz.html"]
+    assert "Returned 1 through the exchange" in said and "Packed" in said  # the rest came in a zip
+    service["down"] = True
+    assert "ada: The exchange failed on quiz: The service is down" in run(
+        graded, "feedback", "quiz"
+    )
 
 
 def nbgrader_export(course, **settings):

@@ -23,7 +23,7 @@ from course_svm.classroom._gradebook.notes import Group
 from course_svm.classroom._gradebook.outcomes import explain, read_work
 from course_svm.classroom._gradebook.status import State
 from course_svm.classroom._lms import systems as _lms
-from course_svm.classroom._lms.exchange import exchange_folder, hand_back
+from course_svm.classroom._lms.exchange import exchange_folder, hand_back, has_plugin, run_step
 from course_svm.classroom._lms.systems import Lms
 from course_svm.classroom._pages.handed_in import handed_in
 from course_svm.classroom._pages.markup import render_page
@@ -34,6 +34,7 @@ class Returned:
     written: list[Marks] = field(default_factory=list)
     skipped: list[Marks] = field(default_factory=list)
     by_exchange: int = 0
+    undelivered: dict[str, str] = field(default_factory=dict)  # by student: the plugin's reason
     archives: dict[Lms, Path] = field(default_factory=dict)
 
 
@@ -73,6 +74,12 @@ def feedback(course: Course, assignment: str) -> Returned:
             if exchange and (submission / SECRET).exists():
                 hand_back(exchange, submission, page)
                 outcome.by_exchange += 1
+            elif has_plugin(course) and _came_by_plugin(submission):
+                try:
+                    run_step(course, assignment, "release_feedback", marks.student.id)
+                    outcome.by_exchange += 1
+                except CourseError as error:  # the others still get theirs
+                    outcome.undelivered[marks.student.id] = str(error)
             else:
                 lms, entry = _address(read_receipt(submission), assignment, marks.student.id)
                 to_pack.setdefault(lms, {})[entry] = folder / f"{name}.html"
@@ -113,6 +120,11 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
         mishaps=notes(Group.MISHAP),
         handed_in=time and describe(time.replace(tzinfo=UTC).astimezone(course_zone(course))),
     )
+
+
+def _came_by_plugin(submission: Path) -> bool:
+    """A plugin leaves the time. Only `collect` on a download leaves a receipt that names an LMS."""
+    return (submission / TIMESTAMP).exists() and not read_receipt(submission).source
 
 
 def _address(receipt: Receipt, assignment: str, student: str) -> tuple[Lms, str]:
