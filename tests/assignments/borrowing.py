@@ -118,7 +118,7 @@ def graders(course, name):
             cells = work[0].notebook.cells
             return {
                 grade_id(cell): (auto_score(cell), outcome)
-                for cell, outcome in zip(cells, outcomes(cells, set()), strict=True)
+                for cell, outcome in zip(cells, outcomes(cells), strict=True)
                 if is_test(cell)
             }
 

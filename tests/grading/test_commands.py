@@ -118,9 +118,9 @@ def test_check_reports_what_is_wrong_unanswered_or_damaged(installed, tmp_path, 
     before = path.read_bytes()
     code, output = run("check", path)
     assert code == 1
-    assert "test_square failed 0 / 2 test_square_hidden passed 1 / 1" in output
-    assert "test_mean unanswered 0 / 4 why unanswered - / 3" in output
-    assert "put back: the test test_square" in output and "input() was called" in output
+    assert "(test 1) failed 0 / 2" in output and "(test 2) passed 1 / 1" in output
+    assert "`mean(values)`. unanswered 0 / 4" in output and "negative? unanswered - / 3" in output
+    assert "put back: the test of “Question 1" in output and "input() was called" in output
     assert path.read_bytes() == before and list(path.parent.iterdir()) == [path]
     with pytest.raises(CourseError, match="needs the masters"):
         run("check", path, "--all")
@@ -133,14 +133,14 @@ def test_check_names_each_question_by_its_heading(tmp_path, monkeypatch):
     course = toy.toy_course(tmp_path, cells=cells)
     monkeypatch.chdir(course.root)
     output = run("check", save(answered(course, mean=toy.WRONG_MEAN)))[1]
-    assert "1.1 Squares test_square passed" in output and "1.2 Means AssertionError" in output
+    assert "1.1 Squares (test 1) passed" in output and "1.2 Means (test) AssertionError" in output
 
 
 def test_check_says_when_the_grader_would_give_no_score(installed):
     notebook = toy.released(installed)
     notebook.cells.append(nbformat.v4.new_code_cell(toy.RIGHT["square"]))
-    output = run("check", save(notebook))[1]
-    assert "would give this no score" in output and "defines square below that test" in output
+    code, output = run("check", save(notebook))
+    assert code == 1 and "before you hand in. You define square only below the test" in output
 
 
 def test_check_warns_of_what_the_grader_may_not_have(installed):
@@ -156,7 +156,7 @@ def test_check_all_adds_the_hidden_tests(installed, tmp_path):
     code, output = run("check", name)
     assert code == 0 and "3 passed, 1 marked by hand" in output
     code, output = run("check", name, "--all")
-    assert code == 1 and "test_square_hidden failed 0 / 1" in output
+    assert code == 1 and "(test 2) failed 0 / 1" in output
 
 
 def test_check_knows_a_courses_own_assignments_and_runs_any_other_as_it_stands(course, monkeypatch):
@@ -164,6 +164,6 @@ def test_check_knows_a_courses_own_assignments_and_runs_any_other_as_it_stands(c
     assert run("check", name, "--all")[0] == 1
     monkeypatch.chdir(course.root.parent)
     code, output = run("check", course.root / name)
-    assert code == 0 and "its own tests were run as they stand" in output
+    assert code == 0 and "its own checks were run as they stand" in output
     with pytest.raises(CourseError, match="no test cells"):
         run("check", save(nbformat.v4.new_notebook()))

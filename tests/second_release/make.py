@@ -20,7 +20,6 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "first_release"))
 import make as first
 import nbformat
 import numpy as np
-import surface
 from pydantic import TypeAdapter
 
 from course_svm import SVC, SVR, OneClassSVM, kernels
@@ -173,7 +172,7 @@ def make_course():
     desk = Desk(Course.open(), "ps1")
     expected = {
         "status": json.loads(command("status", "--json")),
-        "marks": surface.marks(Path()),
+        "marks": first.surface.marks(Path()),
         "export": Path("../plain.csv").read_text("utf-8-sig").splitlines(),
         "rubric": desk.sheet("ps1/why", "")["rubric"],
         "answers": desk.sheet("ps1/why", "")["answers"],
