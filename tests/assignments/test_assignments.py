@@ -154,6 +154,7 @@ def test_an_untouched_release_says_not_attempted(assignment):
 
 
 @each_assignment
+@pytest.mark.slow
 def test_the_release_runs_cleanly_with_the_right_answers(assignment):
     for cell, outcome in execute(answered(cells_of(assignment, "release"), solutions(assignment))):
         assert outcome.passed, (cell.id, outcome.message)

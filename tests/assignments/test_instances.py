@@ -92,6 +92,7 @@ def five_point_solutions():
     return [solve(np.array(instance["X"])) for instance in instances_of("five_point_svm")]
 
 
+@pytest.mark.slow
 def test_every_five_points_have_three_support_vectors_and_tidy_answers():
     for instance, (w, b, alpha) in zip(
         instances_of("five_point_svm"), five_point_solutions(), strict=True

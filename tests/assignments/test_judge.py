@@ -47,6 +47,7 @@ def compare(folder, name, attempts):
             assert run(judged, attempt) == run(shared, attempt), attempt
 
 
+@pytest.mark.slow
 def test_a_sample_of_attempts(tmp_path):
     compare(tmp_path, "five_point_svm", attempts_at("five_point_svm")[::15])
 

@@ -16,6 +16,7 @@ from course_svm.classroom.grading._grade import grade
 from tests.grading import toy
 from tests.grading.toy import RIGHT, WRONG_MEAN, WRONG_SQUARE, answered, find, released, submit
 
+pytestmark = pytest.mark.slow
 ALL, WITHOUT_SQUARE, WITHOUT_MEAN, ATTENTION = 7, 4, 3, None
 CASES = {}  # from a student's id to what they hand in, the score for tests, and what is said
 

@@ -73,6 +73,7 @@ def test_the_preview_is_what_happens_and_declining_changes_nothing(course):
     assert [note.kind.name for note in ada.notes] == ["EARLIER_VERSION"]
 
 
+@pytest.mark.slow
 def test_a_mark_comes_back_with_its_question(course):
     with course.gradebook() as gradebook:
         gradebook.find_grade("why", "ps1", "ps1", "ada").extra_credit = 1.5
@@ -101,6 +102,7 @@ def test_a_mark_that_is_held_is_scaled_too(course):
     assert scores(course) == [(4, 8.5)]
 
 
+@pytest.mark.slow
 def test_a_question_that_was_never_given_costs_nothing_without_a_say(course):
     new = [
         new_markdown_cell("Write `cube(x)`.", id="ask-cube"),
@@ -150,6 +152,7 @@ def test_a_read_only_cell_is_added_without_a_question(course):
     assert grade(course, "ps1")[0].score == 5
 
 
+@pytest.mark.slow
 def test_an_interrupted_change_leaves_the_gradebook_as_it_was(course, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt

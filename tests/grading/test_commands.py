@@ -159,6 +159,7 @@ def test_check_all_adds_the_hidden_tests(installed, tmp_path):
     assert code == 1 and "(test 2) failed 0 / 1" in output
 
 
+@pytest.mark.slow
 def test_check_knows_a_courses_own_assignments_and_runs_any_other_as_it_stands(course, monkeypatch):
     name = save(answered(course, square="square = lambda x: 9"))
     assert run("check", name, "--all")[0] == 1

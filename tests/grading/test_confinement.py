@@ -131,6 +131,7 @@ def test_code_reaches_its_own_folder_and_nothing_else(tmp_path, tmp_path_factory
 
 
 @linux
+@pytest.mark.slow
 def test_masters_stay_hidden_wherever_the_software_is_installed(tmp_path):
     """Here one folder is the course, the virtual environment and the clone, all at once."""
     cells = toy.master_cells()
@@ -191,12 +192,14 @@ def test_what_a_fork_would_lose_gets_a_fresh_kernel_that_is_still_confined(
 
 
 @linux
+@pytest.mark.slow
 def test_the_usual_libraries_do_not_cost_the_fork():
     modules = ["matplotlib.pyplot", "sympy", "sklearn.datasets", "pandas", "ipywidgets"]
     code = f"from course_svm.classroom.grading._running.warm import warm; assert warm({modules})"
     subprocess.run([sys.executable, "-c", code], env=launch.environment(()), check=True)
 
 
+@pytest.mark.slow
 def test_a_kernel_that_is_allowed_to_go_unconfined_still_gets_no_secrets(tmp_path, monkeypatch):
     """The way that macOS and Windows take."""
     monkeypatch.setattr(_kernels, "FORKING", False)

@@ -12,6 +12,7 @@ from course_svm.classroom.grading._running import kernels
 from tests.grading import toy
 from tests.grading.toy import cell
 
+pytestmark = pytest.mark.slow
 SECRET = "90817263"  # long, or it turns up by chance in some library's constants
 RIGHT = {
     "number": "total = 55",
@@ -254,7 +255,6 @@ def test_the_judge_works_without_forks(tmp_path, monkeypatch):
     assert not any("only watched" in one for one in warnings)
 
 
-@pytest.mark.slow
 def test_a_cluster_has_a_judge_too(tmp_path):
     from distributed import LocalCluster
 

@@ -53,6 +53,7 @@ def wait_until_stuck(course, scratch):
     wait_for(lambda: len(list(scratch.glob("*/*/work/waiting"))) == 2 and scores(course)[0])
 
 
+@pytest.mark.slow
 def test_after_ctrl_c_and_kill_nothing_is_left_and_two_runs_finish_the_job(course, scratch):
     env = {"TMPDIR": str(scratch)}
     for stop in (signal.SIGINT, signal.SIGKILL):
@@ -81,6 +82,7 @@ def test_after_ctrl_c_and_kill_nothing_is_left_and_two_runs_finish_the_job(cours
     assert scores(course) == [3, 7, 7]
 
 
+@pytest.mark.slow
 def test_a_stop_between_any_two_writes_leaves_the_old_result_or_none(tmp_path, monkeypatch):
     """Each commit and each move of a folder is made to be the last, in turn."""
     from sqlalchemy.orm import Session

@@ -13,7 +13,10 @@ from course_svm.classroom.grading._running.execute import Job, Script
 from course_svm.classroom.grading._running.kernels import Sandbox
 from course_svm.classroom.grading._running.pools import local_pool
 
-pytestmark = pytest.mark.skipif(not launch.CAN_FORK, reason="Only Linux forks its kernels.")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not launch.CAN_FORK, reason="Only Linux forks its kernels."),
+]
 
 CELLS = {
     "result": "import asyncio, logging, multiprocessing, os, sys, threading, time\n6 * 7",

@@ -38,6 +38,7 @@ def edit_master(course, name, source):
     toy.write_master(course.root, "ps1", cells)
 
 
+@pytest.mark.slow
 def test_a_mark_lasts_as_long_as_the_answer_it_was_given_for(course):
     with course.gradebook() as gradebook:
         gradebook.add_student("absent")
@@ -76,6 +77,7 @@ def test_a_corrected_test_regrades_everyone_and_keeps_their_marks(course):
     assert summary(run(course)[1]["ada"]) == (State.GRADED, 6, 6)
 
 
+@pytest.mark.slow
 def test_rewording_a_question_keeps_the_mark_on_its_answer(course):
     submit(course, "ada", answered(course))
     run(course)
@@ -87,6 +89,7 @@ def test_rewording_a_question_keeps_the_mark_on_its_answer(course):
     assert (count, now["ada"].score) == (1, 10)
 
 
+@pytest.mark.slow
 def test_a_resubmission_that_cannot_be_graded_leaves_no_old_score(course):
     submit(course, "ada", answered(course), timestamp="2026-03-01 10:00:00 UTC")
     run(course)
@@ -101,6 +104,7 @@ def test_a_resubmission_that_cannot_be_graded_leaves_no_old_score(course):
     assert summary(run(course)[1]["ada"]) == (State.GRADED, 10, 10)
 
 
+@pytest.mark.slow
 def test_what_was_deleted_is_graded_again(course):
     for student in ("ada", "bo"):
         submit(course, student, answered(course, why="YOUR ANSWER HERE"))
@@ -201,6 +205,7 @@ def test_a_slip_in_a_corrected_test_costs_nobody_points(course):
             run(course, force=force)
 
 
+@pytest.mark.slow
 def test_a_blank_written_answer_awaits_a_mark_if_it_may_be_elsewhere(course):
     blank = {"why": "YOUR ANSWER HERE"}
     edited, noted = answered(course, **blank), answered(course, **blank)

@@ -150,6 +150,7 @@ def test_the_verdict_on_a_choice_can_be_withheld(tmp_path):
     assert outcome(withheld, "square = 'B'").stdout == LATER
 
 
+@pytest.mark.slow
 def test_check_says_that_a_hidden_condition_is_judged_later(tmp_path):
     course = toy_course(tmp_path, cells=with_test(CHECK + region("assert square(3) == 9")))
     nbformat.write(answered(course, square="square = abs"), tmp_path / "mine.ipynb")
@@ -158,6 +159,7 @@ def test_check_says_that_a_hidden_condition_is_judged_later(tmp_path):
     assert "2 passed, 1 marked by hand, 1 judged after you hand in" in said
 
 
+@pytest.mark.slow
 def test_check_prints_the_formulas_of_a_title_as_text(tmp_path):
     cells = master_cells()
     cells[2].source = r"## Find $w$ and $\alpha_i$"
@@ -193,6 +195,7 @@ def test_magics_and_cells_that_are_meant_to_be_broken_are_generated(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange there.")
+@pytest.mark.slow
 def test_formgraders_release_button_refuses_a_stale_seal(tmp_path):
     from nbgrader.apps.api import NbGraderAPI
 

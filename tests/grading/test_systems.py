@@ -20,6 +20,7 @@ from course_svm.classroom.grading._running.execute import Hearing, Job, Script, 
 from course_svm.classroom.grading._running.kernels import MachineError, Sandbox
 from tests.grading.running import wait_for
 
+pytestmark = pytest.mark.slow
 SANDBOX = Sandbox((), True, (), (), (), memory_mb=2000, file_mb=100, is_trusted=True)
 linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has Landlock and forks.")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such limit.")
@@ -189,7 +190,6 @@ with pools.local_pool(SANDBOX, 12) as pool:
 
 
 @posix
-@pytest.mark.slow
 def test_twelve_jobs_finish_although_macos_allows_256_files():
     command = [sys.executable, "-c", WITH_256_FILES]
     output = subprocess.check_output(command, cwd=Path(__file__).parents[2], encoding="utf-8")

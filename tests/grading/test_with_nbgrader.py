@@ -57,11 +57,12 @@ def results(course):
     return found
 
 
+@pytest.mark.slow
 def test_clean_work_gets_nbgraders_scores_and_outputs_and_its_marks_are_adopted(tmp_path):
     task = cell("style", "Write clearly.", "markdown", points=1)
     task.metadata.nbgrader.update(task=True, grade=False)
     given = [new_code_cell(source) for source in OUTPUTS]
-    partial = cell("partial", "mean([1, 2])", points=2)
+    partial = cell("partial", "mean([1, 2])", points=1.5)
     toy.write_master(tmp_path, "ps1", [*given, *toy.master_cells(), partial, task])
     second = [cell("test_file", "assert open('handed-on.txt').read() == 'x'", points=1)]
     toy.write_master(tmp_path, "ps1", second, notebook="ps1b")

@@ -170,6 +170,7 @@ def test_a_narrowed_cache_keeps_the_right_rows(compiled):
             assert total == approx(weights @ kernel.matrix(X[rows], X))
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_fit_that_shows_its_progress(tmp_path):
     code = """
 import numpy as np, os, signal, sys, threading, time, course_svm

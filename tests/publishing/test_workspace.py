@@ -106,6 +106,7 @@ def test_the_start_page_links_every_notebook(tmp_path):
     assert [file.name for file in notebooks if f"{file.name})" not in start] == ["start.ipynb"]
 
 
+@pytest.mark.slow
 def test_lab_opens_on_the_start_page_whose_links_work(page, jupyter_lab, tmp_path):
     page.goto(jupyter_lab(tmp_path / "my course"))
     page.get_by_role("link", name="Margin geometry").first.click()

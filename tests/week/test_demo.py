@@ -8,6 +8,7 @@ from course_svm._errors import CourseError
 from course_svm.cli._demo import run_demo
 
 
+@pytest.mark.slow
 def test_the_demo_goes_from_a_zip_to_grades(tmp_path):
     command = [sys.executable, "-m", "course_svm", "demo", "trial"]
     printed = run(command, cwd=tmp_path, capture_output=True, check=True, encoding="utf-8").stdout

@@ -45,6 +45,7 @@ def test_unfinished_grading_is_never_shown_as_a_grade(graded):
     assert "dee: needs attention" in printed
 
 
+@pytest.mark.slow
 def test_no_page_shows_a_secret_whatever_the_students_code_does(graded):
     caller = "__import__('inspect').stack()[1].code_context[0]"
     spies = {

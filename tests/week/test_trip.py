@@ -65,6 +65,7 @@ def test_the_whole_trip(course, lms):
     assert (course.root / "lms.csv").read_bytes() == trip["filled"].encode(trip["gradebook"][1])
 
 
+@pytest.mark.slow
 def test_release_says_what_it_understood_and_yields_a_file_without_secrets(course):
     quiz.configure(course, "c.Lateness.timezone = 'Asia/Shanghai'")
     printed = run(course, "release", "quiz", "--due", "2099-03-08 10:00 Europe/Paris")
