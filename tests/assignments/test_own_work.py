@@ -111,7 +111,9 @@ def test_the_instructor_s_own_use_of_the_library_costs_no_second_pass(both, pass
 def test_the_rule_holds_in_a_kernel_that_is_not_forked(tmp_path, monkeypatch):
     monkeypatch.setattr(kernels, "FORKING", False)
     answers = CASES["tested"]["in a function"] | CASES["borrowed"]["the solver"]
-    with graders(small_course(tmp_path), "ps1") as (validate, _):
+    course = small_course(tmp_path)
+    course.config.Grading.confine = False
+    with graders(course, "ps1") as (validate, _):
         scores = validate(RIGHT | answers)
     assert lost(scores) == borrowed(scores) == {"test_w"}
 

@@ -184,9 +184,9 @@ def test_a_student_who_moves_away_from_the_data_is_flagged(course, move):
 
 @pytest.mark.slow
 def test_a_notebook_over_its_time_needs_attention_until_the_limit_is_raised(course):
-    submit(course, "ada", answered(course, mean="import time\ntime.sleep(1.5)\nmean = max"))
-    course.config.Grading.notebook_seconds = 1
-    assert "more than 1 seconds in all" in run(course)[1]["ada"].reason
+    submit(course, "ada", answered(course, mean="import time\ntime.sleep(10.5)\nmean = max"))
+    course.config.Grading.notebook_seconds = 10  # the master must fit in it, on a busy machine too
+    assert "more than 10 seconds in all" in run(course)[1]["ada"].reason
     course.config.Grading.notebook_seconds = 600
     assert run(course)[1]["ada"].score_so_far == 3
 

@@ -229,7 +229,8 @@ def test_a_confinement_that_does_not_hold_is_found_out(course, tmp_path, monkeyp
 def test_each_kernel_proves_its_own_confinement(course, tmp_path, monkeypatch):
     pretend(tmp_path / "machine", monkeypatch, PATCH + "confine.confine = lambda *_: None")
     monkeypatch.setattr(probe, "obstacle", lambda: "")
-    assert "could still read a file" in grade(course, "ps1")[1].reason
+    with pytest.raises(CourseError, match="nothing was graded.*could still read a file"):
+        grade(course, "ps1")
     assert not (course.root / "trace").exists()
 
 

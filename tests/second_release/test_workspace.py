@@ -33,7 +33,18 @@ def test_check_passes_it(name, workspace, command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["five_point_svm", "soft_margin"])
+@pytest.mark.parametrize("name", ["kernel_svm", "ridge"])
 def test_it_passes_todays_hidden_tests_after_an_update(name, workspace, command):
     command(workspace / "assignments" / name, "update", f"{name}.ipynb")
     command(workspace / "assignments" / name, "check", f"{name}.ipynb", "--all")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["five_point_svm", "soft_margin"])
+def test_after_an_update_only_the_answers_that_call_a_solver_fail(name, workspace, command):
+    """That release's model answers did so, and today's version of these two forbids it."""
+    folder = workspace / "assignments" / name
+    command(folder, "update", f"{name}.ipynb")
+    said = command(folder, "check", f"{name}.ipynb", "--all", exit_code=1)
+    assert f" {said.count('[Not written yourself]')} failed, 2 marked by hand." in said
+    assert "unanswered" not in said
