@@ -1,9 +1,7 @@
 """One page for each student, and its way back to them."""
 
-import io
 import re
 import shutil
-import zipfile
 from dataclasses import dataclass, field
 from datetime import UTC
 from pathlib import Path
@@ -12,7 +10,7 @@ from course_svm._errors import CourseError
 from course_svm.checks._outcome import WITHHELD
 from course_svm.classroom._assignment.personal import shown
 from course_svm.classroom._assignment.questions import Outline, names_for_student, read_outline
-from course_svm.classroom._course.files import write_whole
+from course_svm.classroom._course.files import write_whole, zipped
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import SECRET, TIMESTAMP, Receipt, read_receipt
 from course_svm.classroom._course.times import describe
@@ -51,7 +49,7 @@ def feedback(course: Course, assignment: str) -> Returned:
         outline = read_outline(course, assignment)
         with course.gradebook() as gradebook:
             book = MarkBook(gradebook, assignment)
-        exchange = exchange_folder(course)
+        exchange, uses_plugin = exchange_folder(course), has_plugin(course)
         # nbgrader's own tools look for a page named after the notebook.
         name = outline.notebooks[0] if len(outline.notebooks) == 1 else assignment
         outcome = Returned()
@@ -74,7 +72,7 @@ def feedback(course: Course, assignment: str) -> Returned:
             if exchange and (submission / SECRET).exists():
                 hand_back(exchange, submission, page)
                 outcome.by_exchange += 1
-            elif has_plugin(course) and _came_by_plugin(submission):
+            elif uses_plugin and _came_by_plugin(submission):
                 try:
                     run_step(course, assignment, "release_feedback", marks.student.id)
                     outcome.by_exchange += 1
@@ -137,8 +135,4 @@ def _address(receipt: Receipt, assignment: str, student: str) -> tuple[Lms, str]
 
 
 def _pack(path: Path, pages: dict[str, Path]) -> Path:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, page in pages.items():
-            archive.write(page, name)
-    return write_whole(path, content.getvalue())
+    return write_whole(path, zipped({name: page.read_bytes() for name, page in pages.items()}))
