@@ -1,12 +1,12 @@
 """What the test cells of an assignment call. docs/checks.md explains each name with an example."""
 
 from course_svm.checks._drawings import Drawing
-from course_svm.checks._failures import NotAttempted, WrongAnswer, require
+from course_svm.checks._failures import NotAttempted, WrongAnswer, failure, require
 from course_svm.checks._follow_through import follow_through
 from course_svm.checks._formulas import derivation, formula
 from course_svm.checks._functions import function, numerical_gradient
 from course_svm.checks._options import choice, proof
-from course_svm.checks._outcome import Mistake
+from course_svm.checks._outcome import Mistake, misconception
 from course_svm.checks._own_work import own_work, unaided
 from course_svm.checks._packed.recorded import recorded
 from course_svm.checks._packed.seal import sealed
@@ -24,12 +24,14 @@ __all__ = [
     "close",
     "derivation",
     "equal",
+    "failure",
     "follow_through",
     "formula",
     "function",
     "given",
     "integers",
     "judged_later",
+    "misconception",
     "number",
     "numerical_gradient",
     "own_work",

@@ -1,12 +1,12 @@
 """The ways a check can fail, and how a failure reads in a notebook."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from course_svm.checks._outcome import Mistake, Outcome, Result, written_mistake
+from course_svm.checks._outcome import Mistake, Outcome, Result
 
 WIDTH = 80  # nbgrader's Validate dialog cuts longer lines off
 
@@ -50,8 +50,6 @@ class WrongAnswer(Failure):
         if isinstance(message, Mistake):
             mistake = message
             message = ""
-        elif mistake is None:
-            message, mistake = written_mistake(str(message))
         self.message, self.mistake = str(message), mistake
         super().__init__(message)
 
@@ -69,10 +67,19 @@ class CheckError(Failure):
     heading = "The check could not finish"
 
 
-def require(condition: Any, message: str, *, mistake: str | None = None) -> None:
-    """Fail with `message` unless `condition` holds; an array must hold everywhere."""
+def require(condition: Any, message: str | Mistake, *, mistake: str | None = None) -> None:
+    """Fail with this message or mistake unless `condition` holds, in an array everywhere."""
     if isinstance(condition, list | Iterator):
         # [False] is true to Python, so this would be a check that cannot fail.
         raise TypeError("Give `require` one truth value or an array: use all(...) or len(...).")
     if not (condition.all() if isinstance(condition, np.ndarray) else condition):
-        raise WrongAnswer(Mistake(mistake, message) if mistake else message)
+        raise WrongAnswer(Mistake(mistake, str(message)) if mistake else message)
+
+
+def failure(function: Callable[..., object], *args: Any, **kwargs: Any) -> WrongAnswer | None:
+    """Make the call, and return the WrongAnswer that it raises. None if it raises none."""
+    try:
+        function(*args, **kwargs)
+    except WrongAnswer as wrong:
+        return wrong
+    return None

@@ -1,9 +1,10 @@
 """What became of one question, as data, and how that travels from a check to the grader."""
 
 import re
-from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 # Where the grader sets this variable, a check also displays its outcome, under this type.
@@ -34,20 +35,17 @@ class Mistake:
             object.__setattr__(self, "id", "-".join(re.findall(r"\w+", self.name.casefold())))
 
     def __str__(self) -> str:
-        text = f"[{self.name}] {self.hint}"
-        _recently_written.append((text, self))
-        return text
+        return f"[{self.name}] {self.hint}"
 
 
-_recently_written: deque[tuple[str, Mistake]] = deque(maxlen=8)
+def misconception(id: str, name: str) -> Callable[..., Mistake]:
+    """Name a kind of mistake once. Call the result with a hint, and perhaps the answer it gives.
 
-
-def written_mistake(message: str) -> tuple[str, Mistake | None]:
-    """A first-release check names its mistake as f"{mistake} ...". Take the two apart again."""
-    for text, mistake in reversed(_recently_written):
-        if message.startswith(text):
-            return message.removeprefix(text).strip(), mistake
-    return message, None
+    >>> LostHalf = misconception("lost-half", "Lost the half")
+    >>> print(LostHalf("Look at the factor in front.", 5))
+    [Lost the half] Look at the factor in front.
+    """
+    return partial(Mistake, name, id=id)
 
 
 class Result(StrEnum):

@@ -20,10 +20,11 @@ from course_svm.checks._outcome import Mistake
 _NAMING = {"IMPORT_NAME", "IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD"}
 
 
-def unaided(*forbidden: str, allow: Sequence[str] = ()) -> None:
+def unaided(*forbidden: str, allow: Sequence[str] = (), section: bool = False) -> None:
     """State that answers may not come from these packages, a check's helper, a seal or a record.
 
-    Outside a check this is the rule for the whole notebook. Inside, it adds to that check's rule.
+    Outside a check this is the rule for the whole notebook or, with `section`, for the tests under
+    the same heading. Inside a check, it adds to that check's rule.
     The grader reads it before the notebook runs, since by now the answers have been worked out.
     """
     if isinstance(allow, str) or not all(isinstance(one, str) for one in [*forbidden, *allow]):
@@ -50,7 +51,7 @@ def own_work(answer: Any, *forbidden: str) -> None:
                 f"`{answer.name}` uses `{word}`. This question asks you to write the computation "
                 "yourself, because writing it is how you find out whether you understand it."
             )
-            raise WrongAnswer(Mistake("Not written yourself", hint))
+            raise WrongAnswer(Mistake("Not written yourself", hint, id="not-written-yourself"))
 
 
 @beside_the_answers

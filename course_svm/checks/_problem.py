@@ -1,4 +1,4 @@
-"""State an assignment's data once, and give them to its statement, its checks and its pictures."""
+"""State a problem's data once, and give them to its statement, its checks and its pictures."""
 
 import copy
 import inspect
@@ -58,21 +58,24 @@ class Posed:
         return self.data | (self.call(answers) if answers else {})
 
 
-_posed: Posed | None = None
+_posed: dict[str | frozenset[str], Posed] = {}  # by name or else by its data's, the latest last
 
 
 def problem(
-    *, personal: tuple[str, str] | None = None, **classic: Any
+    *, personal: tuple[str, str] | None = None, called: str = "", **classic: Any
 ) -> Callable[[Callable[..., str]], Posed]:
     """Pose the problem with these data, and show the Markdown that the decorated function returns.
 
     `release --personal` adds `personal`. The notebook's `student_id` then picks other data.
+    In a notebook with several problems, a release also adds what each is `called`.
     """
 
     def pose(statement: Callable[..., str]) -> Posed:
-        global _posed
-        _posed = None
-        variables, student_id = statement.__globals__, None
+        variables, student_id, key = statement.__globals__, None, called or frozenset(classic)
+        for other in [
+            one for one in _posed if one == key or _posed[one].variables is not variables
+        ]:
+            del _posed[other]
         data = {name: _detached(value, variables) for name, value in classic.items()}
         if personal:
             student_id = tidy_id(variables.get("student_id"))
@@ -82,7 +85,7 @@ def problem(
                     "cell. Then run this one again, and it shows your problem."
                 )
             data |= instance_for(student_id, *personal)
-        posed = _posed = Posed(data, student_id, variables)
+        posed = _posed[key] = Posed(data, student_id, variables)
         posed.statement = inspect.cleandoc(posed.call(statement))
         _show(posed)
         return posed
@@ -90,15 +93,20 @@ def problem(
     return pose
 
 
-def given(*names: str) -> Any:
-    """A fresh copy of the problem's data with these names. Lists arrive as numpy arrays."""
-    if _posed is None:
-        raise NotAttempted("First run the cell near the top that states the problem.")
-    if _posed.student_id not in (None, tidy_id(_posed.variables.get("student_id"))):
+def given(*names: str, of: str = "") -> Any:
+    """A fresh copy of the problem's data with these names. Lists arrive as numpy arrays.
+
+    They are those `of` the problem that is called so, or else of the latest that has them.
+    """
+    problems = [one for key, one in _posed.items() if not of or key == of]
+    if not problems:
+        raise NotAttempted("First run the cell above that states the problem.")
+    posed = ([one for one in problems if one.data.keys() >= set(names)] or problems)[-1]
+    if posed.student_id not in (None, tidy_id(posed.variables.get("student_id"))):
         raise NotAttempted(
             "`student_id` has changed, and so has your problem. Run the cell that states it again."
         )
-    values = tuple(map(_posed.value, names))
+    values = tuple(map(posed.value, names))
     return values[0] if len(values) == 1 else values
 
 

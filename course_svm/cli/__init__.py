@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from course_svm._errors import CourseError
-from course_svm.cli import _course, _grading, _marking, _publishing, _student, _week
+from course_svm.cli import _course, _grading, _marking, _publishing, _stock, _student, _week
 
 __all__ = ["main"]
 
@@ -22,7 +22,7 @@ _app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _commands in (_student, _course, _grading, _week, _marking, _publishing):
+for _commands in (_student, _course, _stock, _grading, _week, _marking, _publishing):
     _app.add_typer(_commands.app)
 
 

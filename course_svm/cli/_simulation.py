@@ -49,7 +49,7 @@ def write_downloads(course: Course, assignment: str) -> tuple[Path, Path]:
 
     model = _model_answers(course.source(assignment) / f"{assignment}.ipynb")
     if problem := shown(course, assignment, None):
-        model = {name: problem.fill(answer) for name, answer in model.items()}
+        model = {name: problem.fill(name, answer) for name, answer in model.items()}
     blank = (course.release(assignment) / f"{assignment}.ipynb").read_text(encoding="utf-8")
     chance = random.Random(0)
     attempts = _attempts(assignment)

@@ -1,13 +1,14 @@
 """Find the assignments, and run one in this process with some of its answers replaced."""
 
-import json
 import tomllib
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 
+from course_svm.classroom._assignment.expansion import read_master
 from tests.checks.cells import Cells
 
 COURSE = Path(__file__).parents[2] / "assignments"
@@ -35,9 +36,15 @@ def path_of(assignment, version="source", course=COURSE):
     return course / version / assignment / f"{assignment}.ipynb"
 
 
+@cache
 def cells_of(assignment, version="source"):
+    """A master is written out in full, as it is for grading."""
+    return cells_in(read_master(path_of(assignment, version)))
+
+
+def cells_in(notebook):
     cells = []
-    for cell in json.loads(path_of(assignment, version).read_bytes())["cells"]:
+    for cell in notebook.cells:
         grading = cell["metadata"].get("nbgrader", {})
         cells.append(
             Cell(
@@ -48,7 +55,7 @@ def cells_of(assignment, version="source"):
                 points=grading["points"] if grading.get("grade") else None,
             )
         )
-    return cells
+    return tuple(cells)
 
 
 def attempts_at(assignment):

@@ -1,5 +1,6 @@
 """What must hold for every assignment in assignments/source/, whatever it is about."""
 
+import ast
 import re
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 from traitlets.config import Config
 
+from course_svm.classroom._assignment.scopes import Code
 from tests.assignments.decoding import assert_alike, earned_by_pasting, unpacked
 from tests.assignments.notebooks import (
     ASSIGNMENTS,
@@ -38,6 +40,11 @@ ATTEMPTS = [
 
 def solutions(assignment):
     return {cell.id: cell.source for cell in cells_of(assignment) if cell.is_answer}
+
+
+def mistakes_in(failed):
+    named = [getattr(outcome.error, "mistake", None) for outcome in failed.values()]
+    return [mistake.id for mistake in named if mistake]
 
 
 def solution_regions(source):
@@ -134,6 +141,18 @@ def test_pasting_all_that_can_be_decoded_earns_at_most_a_fifth(assignment):
 
 
 @each_assignment
+def test_no_check_depends_on_the_wording_of_a_message(assignment):
+    for cell in cells_of(assignment):
+        code = Code(cell.source if cell.is_code else "")
+        assert not re.search(r"checks\.Mistake\(|\bmistake=", cell.source), "Use `misconception`."
+        for node in ast.walk(code.tree):
+            if isinstance(node, ast.Compare):
+                assert not re.search(r"\.(message|hint|name)\b| in str\(", ast.unparse(node)), (
+                    cell.id
+                )
+
+
+@each_assignment
 def test_each_test_cell_stands_alone(assignment):
     for cell in cells_of(assignment):
         if cell.is_test:
@@ -179,7 +198,7 @@ def test_an_attempt_loses_what_it_should_and_is_told_why(assignment, attempt):
     assert set(failed) == set(attempt["loses"]), messages
     assert {o.ename for o in failed.values()} <= {"WrongAnswer", "NotAttempted"}, messages
     assert attempt.get("says", "") in messages
-    named = re.findall(r"WrongAnswer: \[(.*?)\] ", messages)
+    named = mistakes_in(failed)
     assert attempt["mistake"] in named if "mistake" in attempt else not named, messages
 
     if failed:
@@ -189,4 +208,4 @@ def test_an_attempt_loses_what_it_should_and_is_told_why(assignment, attempt):
         visible = failures(cell for cell in release if cell.id in failed or not cell.is_test)
         assert bool(visible) != attempt.get("hidden", False)
         if visible and "mistake" in attempt:  # the student is told before handing in
-            assert any(f"[{attempt['mistake']}]" in one.message for one in visible.values())
+            assert attempt["mistake"] in mistakes_in(visible)

@@ -13,6 +13,7 @@ LEFTOVER = Mistake(
     "Leftover placeholder",
     "Delete the line `raise NotImplementedError()`. Python stops there, so your answer below it "
     "never runs.",
+    id="leftover-placeholder",
 )
 _PLACEHOLDER = re.compile(r"(?m)^( *)raise NotImplementedError\b.*\n(?: *(?:#.*)?\n)*\1[^\s#]")
 

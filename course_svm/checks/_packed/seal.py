@@ -9,14 +9,12 @@ import base64
 import linecache
 import re
 import sys
-import textwrap
 import zlib
 
+# A master that was stored by an earlier release has the call as well, just below the region.
 _REGION = re.compile(
-    r"^(?P<plain>(?P<indent> *)#+ BEGIN HIDDEN TESTS \(SEALED\) *\n"
-    r"(?P<code>.*?)"
-    r"^ *#+ END HIDDEN TESTS *$)"
-    r'(?:\s*checks\.sealed\(\s*"(?P<seal>[^"]*)",?\s*\))?',
+    r"^(?P<plain> *#+ BEGIN HIDDEN TESTS \(SEALED\) *\n.*?^ *#+ END HIDDEN TESTS *$)"
+    r'(?:\s*checks\.sealed\(\s*"[^"]*",?\s*\))?',
     re.MULTILINE | re.DOTALL,
 )
 
@@ -32,23 +30,6 @@ def sealed(seal: str) -> None:
 def without_seals(cell: str) -> str:
     """The source of a cell, without the call to `sealed` after any sealed region."""
     return _REGION.sub(lambda region: region["plain"], cell)
-
-
-def reseal(cell: str) -> str:
-    """The source of a cell, with an up-to-date call to `sealed` after each sealed region."""
-    return _REGION.sub(_with_seal, cell)
-
-
-def _with_seal(region: re.Match[str]) -> str:
-    code, indent = textwrap.dedent(region["code"]), region["indent"]
-    compile(code, "<sealed>", "exec")  # refuses a `return`, which would act differently when sealed
-    try:
-        # Compare the code: another zlib may compress it to other bytes.
-        if unpack(region["seal"] or "") == code:
-            return region[0]
-    except (ValueError, zlib.error):
-        pass  # no seal yet, or a damaged one
-    return f'{region["plain"]}\n{indent}checks.sealed(\n{indent}    "{pack(code)}",\n{indent})'
 
 
 def pack(text: str) -> str:

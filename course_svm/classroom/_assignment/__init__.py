@@ -8,7 +8,7 @@ RELEASE_STEPS = [
     f"{__name__}.screening.RefuseCopies",
     "nbgrader.preprocessors.IncludeHeaderFooter",
     "nbgrader.preprocessors.InstantiateTests",
-    f"{__name__}.points.StatePoints",
+    f"{__name__}.expansion.Expand",
     f"{__name__}.recording.KeepAnswers",
     "nbgrader.preprocessors.LockCells",
     "course_svm.classroom.grading._stand_in.ListOpenNames",

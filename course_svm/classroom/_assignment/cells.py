@@ -16,6 +16,7 @@ from course_svm._errors import CourseError
 
 MAX_CELLS = 2000
 SKIP = "skip-execution"
+HELPERS = "helpers"  # the tag of a cell that defines what several checks use
 STAMP = re.compile(r"\n{0,2}<!-- course-svm (version|correction) ([0-9a-f]{1,12}) -->")
 
 Cells = list[NotebookNode]
@@ -41,7 +42,7 @@ def unstamped(source: str) -> str:
 
 def is_test(cell: NotebookNode) -> bool:
     is_run = cell.cell_type == "code" and is_grade(cell) and not is_solution(cell)
-    return is_run and not is_problem(cell)
+    return is_run and not (is_problem(cell) or is_helpers(cell))
 
 
 def is_problem(cell: NotebookNode) -> bool:
@@ -54,8 +55,36 @@ def is_editable(cell: NotebookNode) -> bool:
 
 
 def is_skipped(cell: NotebookNode) -> bool:
+    return _has_tag(cell, SKIP)
+
+
+def is_helpers(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and _has_tag(cell, HELPERS)
+
+
+def _has_tag(cell: NotebookNode, tag: str) -> bool:
     tags = cell.metadata.get("tags")
-    return isinstance(tags, list) and SKIP in tags
+    return isinstance(tags, list) and tag in tags
+
+
+def is_prose(cell: NotebookNode) -> bool:
+    return cell.cell_type == "markdown" and not is_solution(cell)
+
+
+def asks(cell: NotebookNode) -> bool:
+    """Whether this is an answer, or something that earns points."""
+    has_role = is_solution(cell) or is_grade(cell) or is_task(cell)
+    return bool(has_role) and not (is_problem(cell) or is_helpers(cell))
+
+
+def points(cell: NotebookNode) -> float:
+    is_marked = is_grade(cell) or is_task(cell)
+    return float(cell.metadata.nbgrader.get("points") or 0) if is_marked else 0.0
+
+
+def is_by_hand(cell: NotebookNode) -> bool:
+    """Whether a person marks it."""
+    return bool(is_task(cell) or (is_grade(cell) and is_solution(cell)))
 
 
 def is_untouched(cell: NotebookNode) -> bool:

@@ -16,7 +16,13 @@ from nbgrader.preprocessors import ClearOutput, IncludeHeaderFooter
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment import LAST_STEP, RELEASE_STEPS
-from course_svm.classroom._assignment.cells import grade_id, parse_notebook, read_notebook
+from course_svm.classroom._assignment.cells import (
+    grade_id,
+    is_helpers,
+    parse_notebook,
+    read_notebook,
+)
+from course_svm.classroom._assignment.expansion import Expand
 from course_svm.classroom._assignment.personal import Deal, dealing
 from course_svm.classroom._assignment.version import keep_version
 from course_svm.classroom._assignment.weights import Change, changes, is_free, refusal
@@ -49,16 +55,16 @@ def master_fingerprint(course: Course, assignment: str) -> str:
 def _role(cell: NotebookNode) -> list[float]:
     settings = ("grade", "solution", "locked", "task", "points")
     role = [float(cell.metadata.nbgrader.get(name) or 0) for name in settings]
-    return [*role, 1.0] if is_free(cell) else role
+    return role + [1.0] * is_free(cell) + [2.0] * is_helpers(cell)
 
 
 def read_masters(course: Course, assignment: str) -> dict[str, NotebookNode]:
-    """By name, with the course's header and footer, and without outputs."""
+    """By name, written out in full, with the course's header and footer, and without outputs."""
     masters = {}
     for path in sorted(course.source(assignment).glob("[!.]*.ipynb")):
         master = read_notebook(path)
         with chdir(course.root):  # where nbgrader looks for a header
-            for step in (IncludeHeaderFooter, ClearOutput):
+            for step in (IncludeHeaderFooter, Expand, ClearOutput):
                 master, _ = step(config=course.config).preprocess(master, {})
         masters[path.stem] = master
     return masters

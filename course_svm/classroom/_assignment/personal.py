@@ -16,8 +16,10 @@ from nbgrader.api import MissingEntry
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from course_svm._errors import CourseError
-from course_svm.checks._packed.problem_table import pack, rows, tidy_id
-from course_svm.classroom._assignment.cells import Cells, is_problem, read_notebook
+from course_svm.checks._packed.problem_table import instance_for, pack, rows, tidy_id
+from course_svm.classroom._assignment.cells import Cells, grade_id, is_problem, read_notebook
+from course_svm.classroom._assignment.expansion import read_numbered
+from course_svm.classroom._assignment.scopes import Code, Role
 from course_svm.classroom._course import store
 from course_svm.classroom._course.files import write_whole
 from course_svm.classroom._course.folder import Course
@@ -28,6 +30,7 @@ LONGEST_TABLE = 1_000_000  # characters, once packed
 
 _CALL = "\n@checks.problem("
 _DEALT = re.compile(r"""personal=\(\s*["'](\w+)["'],\s*["']([\w+/=]+)["']""")
+_CALLED = re.compile(r"""\bcalled=["'](.*?)["']""")
 _ID_CELL = f"""\
 # Type your student id between the quotes, and run this cell. The id decides which problem you get.
 {ID} = \"\""""
@@ -38,8 +41,12 @@ class Deal:
     """With a student's id, this decides their problem."""
 
     draw: str  # drawn at the first release
-    table: str
-    recipe: str = ""  # a digest of the code that made the table
+    table: str  # one for each problem that has instances, with spaces between them
+    recipe: str = ""  # a digest of the code that made each table
+
+    def problems_of(self, student_id: str) -> list[str]:
+        """Each as a text, which is the same for students who share that problem."""
+        return [str(instance_for(student_id, self.draw, one)) for one in self.table.split()]
 
 
 class Posed(Protocol):
@@ -53,6 +60,22 @@ class Posed(Protocol):
 
     def fill(self, text: str) -> str:
         """A written model answer, with this problem's numbers in it."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The problems of an assignment, with one student's numbers."""
+
+    problems: list[Posed]
+    by_cell: dict[str, Posed]  # by grade id, the nearest problem above each cell
+
+    @property
+    def statement(self) -> str:
+        return "\n\n".join(filter(None, (one.statement for one in self.problems)))
+
+    def fill(self, cell: str, text: str) -> str:
+        """The written model answer of the cell with this grade id, with the numbers in it."""
+        return self.by_cell.get(cell, self.problems[0]).fill(text)
 
 
 def deal_path(assignment: str) -> Path:
@@ -114,17 +137,26 @@ def _keep(path: Path, deal: Deal | None) -> None:
 
 def _deal(folder: Path, assignment: str, kept: Deal | None) -> Deal:
     """Refuses a master that no longer fits the problems that students have."""
-    cells = _problem_cells(folder)
-    if len(cells) != 1:
+    cells = [list(filter(is_problem, master)) for master in _masters(folder)]
+    if sum(map(bool, cells)) != 1:
         raise CourseError(
-            f"A personal assignment needs one locked cell with @checks.problem, and {assignment} "
-            f"has {len(cells)}. The manual's page personal.md shows how to write it."
+            "A personal assignment needs one notebook that has a locked cell with "
+            f"@checks.problem, and {assignment} has {sum(map(bool, cells))}. The manual's page "
+            "personal.md shows how to write it."
         )
-    posed = _pose(cells[0].source, folder)
-    recipe = store.digest(_code_of("instances", cells[0].source))
-    table = kept.table if kept and kept.recipe == recipe else _make_table(posed, folder)
-    unknown = {name for row in rows(table) for name in json.loads(row)} - set(posed.data)
-    if kept and (table != kept.table or unknown):
+    if not (varying := [cell for notebook in cells for cell in notebook if _varies(cell)]):
+        raise CourseError(
+            f"{assignment} has no personal problems: no cell with @checks.problem defines a "
+            "function called `instances`. Release it without --personal."
+        )
+    known = list(zip(kept.recipe.split(), kept.table.split(), strict=False)) if kept else []
+    tables, recipes, unknown = [], [], set()
+    for place, cell in enumerate(varying):
+        posed, recipe = _pose(cell.source, folder), store.digest(_code_of("instances", cell.source))
+        tables.append(dict(known[place : place + 1]).get(recipe) or _make_table(posed, folder))
+        recipes.append(recipe)
+        unknown |= {name for row in rows(tables[-1]) for name in json.loads(row)} - set(posed.data)
+    if kept and (tables != kept.table.split() or unknown):
         raise CourseError(
             f"The personal problems of {assignment} were changed after its release, so students "
             "would be graded on problems that they never saw. Undo that change. If nobody has "
@@ -132,15 +164,14 @@ def _deal(folder: Path, assignment: str, kept: Deal | None) -> Deal:
         )
     if unknown:
         raise CourseError(f"An instance has `{min(unknown)}`, but @checks.problem does not.")
-    return Deal(kept.draw if kept else secrets.token_hex(8), table, recipe)
+    return Deal(kept.draw if kept else secrets.token_hex(8), " ".join(tables), " ".join(recipes))
+
+
+def _varies(cell: NotebookNode) -> bool:
+    return "instances" in Code(cell.source).names(Role.SETS)
 
 
 def _make_table(posed: Posed, folder: Path) -> str:
-    if "instances" not in posed.variables:
-        raise CourseError(
-            f"{folder.name} has no personal problems: its cell with @checks.problem defines no "
-            "function called `instances`. Release it without --personal."
-        )
     try:
         with chdir(folder):
             made = zip(
@@ -172,9 +203,9 @@ class Personalise(NbGraderPreprocessor):
 
 
 def _personalise(notebook: NotebookNode, deal: Deal) -> None:
-    """Put the deal into the problem cell, if there is one, and ask for an id in the first cell."""
-    for cell in list(filter(is_problem, notebook.cells)):
-        cell.source = _dealt(cell.source, deal)
+    """Put the deal into the problem cells, if there are any, and ask for an id in the first."""
+    if any(map(is_problem, notebook.cells)):
+        _deal_out(notebook.cells, deal)
         asking = new_code_cell(_ID_CELL, id=ID)
         role = {"solution": True, "grade": False, "locked": False, "task": False}
         asking.metadata.nbgrader = {"grade_id": ID, "schema_version": 3, **role}
@@ -183,14 +214,18 @@ def _personalise(notebook: NotebookNode, deal: Deal) -> None:
         notebook.cells.insert(0, asking)
 
 
-def _dealt(source: str, deal: Deal) -> str:
-    return source.replace(_CALL, f'{_CALL}\n    personal=("{deal.draw}", "{deal.table}"),', 1)
+def _deal_out(cells: Cells, deal: Deal) -> None:
+    varying = filter(_varies, filter(is_problem, cells))
+    for cell, table in zip(varying, deal.table.split(), strict=False):
+        dealt = f'{_CALL}\n    personal=("{deal.draw}", "{table}"),'
+        cell.source = cell.source.replace(_CALL, dealt, 1)
 
 
 def deal_in(cells: Cells) -> Deal | None:
-    """The deal that a notebook holds, even if its metadata are lost."""
-    found = (_DEALT.search(cell.source) for cell in cells if _CALL in cell.source)
-    return next((Deal(*one.groups()) for one in found if one), None)
+    """The deal that a notebook holds, even if its metadata are lost, or a cell was copied."""
+    dealt = (_DEALT.search(cell.source) for cell in cells if _CALL in cell.source)
+    found = {(one.groups(), *_CALLED.findall(one.string)): one for one in dealt if one}.values()
+    return Deal([*found][0][1], " ".join(one[2] for one in found)) if found else None
 
 
 def ids_typed(cells: Cells) -> list[str]:
@@ -213,25 +248,29 @@ def id_in(cells: Cells) -> str:
     return ["", *ids_typed(cells[:end])][-1]
 
 
-def shown(course: Course, assignment: str, student: str | None) -> Posed | None:
-    """The problem that a student's work was graded on, or else the classic one."""
+def shown(course: Course, assignment: str, student: str | None) -> Shown | None:
+    """The problems that a student's work was graded on, or else the classic ones."""
     paths = sorted(course.autograded(assignment, student).glob("*.ipynb")) if student else []
     graded = [cell for path in paths for cell in read_notebook(path).cells]
     return shown_in(graded, course.source(assignment))
 
 
-def shown_in(graded: Cells, masters: Path) -> Posed | None:
+def shown_in(graded: Cells, masters: Path) -> Shown | None:
     """The code that is run is the master's. Of the student's, only the id is read."""
-    for cell in _problem_cells(masters):
-        deal = deal_in(list(filter(is_problem, graded)))
-        source = _dealt(cell.source, deal) if deal else cell.source
-        return _pose(source, masters, id_in(graded))
-    return None
+    cells = [cell for master in _masters(masters) for cell in master]
+    if deal := deal_in(list(filter(is_problem, graded))):
+        _deal_out(cells, deal)
+    problems, by_cell = [], {}
+    for cell in cells:
+        if is_problem(cell):
+            problems.append(_pose(cell.source, masters, id_in(graded)))
+        if problems:
+            by_cell[grade_id(cell)] = problems[-1]
+    return Shown(problems, by_cell) if problems else None
 
 
-def _problem_cells(folder: Path) -> Cells:
-    masters = map(read_notebook, sorted(folder.glob("[!.]*.ipynb")))
-    return [cell for master in masters for cell in master.cells if is_problem(cell)]
+def _masters(folder: Path) -> list[Cells]:
+    return [read_numbered(path).cells for path in sorted(folder.glob("[!.]*.ipynb"))]
 
 
 def _pose(source: str, folder: Path, student_id: str = "") -> Posed:

@@ -11,9 +11,11 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import (
     Cells,
     Label,
+    asks,
     first_words,
     grade_id,
     is_problem,
+    is_prose,
     is_test,
     label,
     read_notebook,
@@ -23,7 +25,7 @@ from course_svm.classroom._course.folder import Course
 CellKey = tuple[str, str]  # a notebook's name and a grade_id
 
 _HEADING = re.compile(r"^```(?s:.*?)^```|^(?P<level>#+) +(?P<text>.+)", re.MULTILINE)  # not in code
-_POINTS = re.compile(r" *\(\d[\d.]* points?\b[^)]*\)\s*$")  # the pages show points themselves
+_POINTS = re.compile(r" *[(（]\d[\d.]* ?(points?\b|pts?\b|marks?\b|分(?!钟))[^)）]*[)）]\s*$")
 _FORMULA = re.compile(r"\$(\S(?:[^$]*[^\s$])?)\$(?!\d)")  # and not "$5 or $6"
 _NUMBERED = re.compile(r"(question|problem|exercise|task|q)? ?\d", re.IGNORECASE)
 _ASIDE = re.compile(
@@ -64,7 +66,7 @@ class Question:
     @property
     def id(self) -> CellKey:
         """That of its first answer or test, so it outlasts any rewording."""
-        return next(part.key for part in self.parts if _asks(part.cell))
+        return next(part.key for part in self.parts if asks(part.cell))
 
     @property
     def graded(self) -> list[Part]:
@@ -117,15 +119,15 @@ def _one_by_one(parts: list[Part]) -> list[list[Part]]:
     groups: list[list[Part]] = []
     for place, part in enumerate(parts):
         is_open = groups and all(one.points is None for one in groups[-1])
-        if _asks(part.cell) and not is_open and not (groups and part.is_test):
+        if asks(part.cell) and not is_open and not (groups and part.is_test):
             groups.append([one for one in parts[:place][-1:] if _is_prompt(one)])
-        if groups and (_asks(part.cell) or not _is_prompt(part)):
+        if groups and (asks(part.cell) or not _is_prompt(part)):
             groups[-1].append(part)
     return [group for group in groups if any(one.points is not None for one in group)]
 
 
 def _is_prompt(part: Part) -> bool:
-    return part.cell.cell_type == "markdown" and (is_task(part.cell) or not _asks(part.cell))
+    return part.cell.cell_type == "markdown" and (is_task(part.cell) or not asks(part.cell))
 
 
 def names_for_student(outline: Outline, cells: Cells) -> dict[str, str]:
@@ -161,48 +163,69 @@ def outline_of(assignment: str, notebooks: dict[str, Cells]) -> Outline:
     headings = [one for cells in notebooks.values() for cell in cells for one in headings_in(cell)]
     title = headings[0]["text"] if headings and headings[0]["level"] == "#" else assignment
     questions = [one for name, cells in notebooks.items() for one in _questions(name, cells)]
-    asked = [one for one in questions if any(_asks(part.cell) for part in one.parts)]
+    asked = [one for one in questions if any(asks(part.cell) for part in one.parts)]
     return Outline(title, list(notebooks), asked)
 
 
 def _questions(notebook: str, cells: Cells) -> list[Question]:
     questions = [Question(notebook)]
-    for stretch in _stretches(cells):
-        found = [(at, heading) for at, cell in enumerate(stretch) for heading in headings_in(cell)]
-        found = [(at, heading) for at, heading in found if not _ASIDE.fullmatch(heading["text"])]
-        if found:
-            # A part may open before its first question, so of equal headings the last counts,
-            # unless it only divides the text under another.
-            ranks = [
-                (_likelihood(one["text"]), not _is_subheading(one), place)
-                for place, (_, one) in enumerate(found)
-            ]
-            at, heading = found[max(ranks)[-1]]
+    for stretch in stretches(cells):
+        if found := _titles_in(stretch):
+            at, heading = title_of(stretch) or found[0]
             closing = stretch[: found[0][0]]
             questions[-1].parts += [Part((notebook, grade_id(cell)), cell) for cell in closing]
-            questions.append(Question(_POINTS.sub("", heading["text"])))
+            questions.append(Question(without_points(heading["text"])))
             below = NotebookNode(stretch[at], source=stretch[at].source[heading.end() :])
             stretch = [below, *stretch[at + 1 :]]
         questions[-1].parts += [Part((notebook, grade_id(cell)), cell) for cell in stretch]
     return questions
 
 
-def _stretches(cells: Cells) -> Iterator[Cells]:
+def title_of(stretch: Cells) -> tuple[int, re.Match[str]] | None:
+    """The heading of the question that these cells lead up to, and the index of its cell.
+
+    A part may open before its first question, so of equal headings the last counts, unless it only
+    divides the text under another.
+    """
+    return max(
+        reversed(_titles_in(stretch)),
+        key=lambda found: (_likelihood(found[1]["text"]), not _is_subheading(found[1])),
+        default=None,
+    )
+
+
+def _titles_in(stretch: Cells) -> list[tuple[int, re.Match[str]]]:
+    found = [(at, heading) for at, cell in enumerate(stretch) for heading in headings_in(cell)]
+    return [(at, heading) for at, heading in found if not _ASIDE.fullmatch(heading["text"])]
+
+
+def without_points(heading: str) -> str:
+    return _POINTS.sub("", heading)
+
+
+def stretches(cells: Cells) -> Iterator[Cells]:
     """Runs of cells, each ending with the first that asks for something."""
     start = 0
     for end, cell in enumerate(cells, start=1):
-        if _asks(cell) or end == len(cells):
+        if asks(cell) or end == len(cells):
             yield cells[start:end]
             start = end
 
 
-def _asks(cell: NotebookNode) -> bool:
-    return bool(is_solution(cell) or is_grade(cell) or is_task(cell)) and not is_problem(cell)
-
-
 def headings_in(cell: NotebookNode) -> list[re.Match[str]]:
-    is_prose = cell.cell_type == "markdown" and not is_solution(cell)
-    return [found for found in _HEADING.finditer(cell.source) if found["text"]] if is_prose else []
+    return [one for one in _HEADING.finditer(cell.source) if one["text"]] if is_prose(cell) else []
+
+
+def section(cells: Cells, index: int) -> range:
+    """The cells that stand under the same heading as this one."""
+    levels = [[len(one["level"]) for one in headings_in(cell)] for cell in cells]
+    start = next((at for at in range(index, -1, -1) if levels[at]), None)
+    if start is None:
+        return range(len(cells))
+    ends = (
+        at for at in range(index + 1, len(cells)) if min(levels[at] or [7]) <= levels[start][-1]
+    )
+    return range(start, next(ends, len(cells)))
 
 
 def _is_subheading(heading: re.Match[str]) -> bool:

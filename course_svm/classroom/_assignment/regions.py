@@ -37,6 +37,7 @@ class SplitCell:
     """The source of a cell, as visible lines and hidden regions."""
 
     def __init__(self, source: str, begin: str, end: str) -> None:
+        self.begin, self.end = begin, end
         self.parts: list[str | Region] = []
         lines = iter(without_seals(source.replace("\r\n", "\n")).split("\n"))
         for line in lines:
@@ -54,6 +55,15 @@ class SplitCell:
             elif code := replacement(part):
                 lines.append(textwrap.indent(code, part.indent))
         return "\n".join(lines)
+
+    def marked(self) -> str:
+        """The cell as a master has it, with the markers round each region."""
+
+        def written(region: Region) -> str:
+            kind = "" if region.kind is Kind.HIDDEN else f" ({region.kind.name})"
+            return f"### {self.begin}{kind}\n{region.code}### {self.end}"
+
+        return self.source(written)
 
     def visible_code(self) -> ast.Module:
         """All that students will run, apart from the stand-ins for recorded regions."""

@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import is_grade, is_solution
 
+from course_svm.classroom._assignment.cells import grade_id
+from course_svm.classroom._assignment.expansion import read_numbered
 from course_svm.classroom._assignment.personal import shown_in
 from course_svm.classroom._pages.pictures import pictures_in
 
@@ -27,7 +28,7 @@ class ShowModelAnswers(Preprocessor):
             return nb, resources
         models = {
             cell.metadata.nbgrader.grade_id: cell
-            for cell in nbformat.read(master, as_version=4).cells
+            for cell in read_numbered(master).cells
             if is_grade(cell) and is_solution(cell)
         }
         resources["pictures"] = pictures_in(master.parent)  # which no student's folder has
@@ -35,7 +36,8 @@ class ShowModelAnswers(Preprocessor):
         for cell in nb.cells:
             cells.append(cell)
             if model := models.get(cell.metadata.get("nbgrader", {}).get("grade_id")):
-                model.source = problem.fill(model.source) if problem else model.source
+                if problem:
+                    model.source = problem.fill(grade_id(model), model.source)
                 cells.append(_for_the_marker(model))
         nb.cells = cells
         return nb, resources

@@ -1,0 +1,43 @@
+"""Write a master out in full: its numbers, its points, and the helpers that each check uses.
+
+This is the first of our steps to a release. All that follows it sees an ordinary nbgrader notebook.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
+from traitlets.config import Config
+
+from course_svm.classroom._assignment.cells import is_python, read_notebook
+from course_svm.classroom._assignment.expansion.helpers import copy_helpers
+from course_svm.classroom._assignment.expansion.numbers import number
+from course_svm.classroom._assignment.expansion.points import state_points
+from course_svm.classroom._assignment.expansion.problems import tell_problems_apart
+
+
+class Expand(NbGraderPreprocessor):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        number(nb.cells)
+        state_points(nb.cells)
+        if is_python(nb):
+            hiding = ClearHiddenTests(config=self.config)
+            tell_problems_apart(nb.cells)
+            nb.cells = copy_helpers(
+                nb.cells, hiding.begin_test_delimeter, hiding.end_test_delimeter
+            )
+        return nb, resources
+
+
+def read_numbered(path: Path) -> NotebookNode:
+    """A master with its words written out, which is much quicker than its checks too."""
+    master = read_notebook(path)
+    number(master.cells)
+    state_points(master.cells)
+    return master
+
+
+def read_master(path: Path, config: Config | None = None) -> NotebookNode:
+    """A master, written out in full."""
+    return Expand(config=config or Config()).preprocess(read_notebook(path), {})[0]

@@ -1,0 +1,38 @@
+"""In a notebook with several problems, make each check ask for the data of its own."""
+
+import ast
+
+from course_svm.classroom._assignment.cells import Cells, grade_id, is_problem
+from course_svm.classroom._assignment.scopes import Code
+
+
+def tell_problems_apart(cells: Cells) -> None:
+    """A call to `given` means the nearest problem above it, or one further up that has the data."""
+    if sum(map(is_problem, cells)) < 2:
+        return
+    above: list[tuple[str, set[str | None]]] = []  # what each is called, and the names of its data
+    for cell in (cell for cell in cells if cell.cell_type == "code"):
+        code = Code(cell.source)
+        for call in code.calls("checks.problem") if is_problem(cell) else []:
+            settings = {one.arg: getattr(one.value, "value", "") for one in call.keywords}
+            above.append((str(settings.get("called") or grade_id(cell)), set(settings)))
+            _add(code, call, "called", above[-1][0])
+        for call in code.calls("checks.given") if above else []:
+            wanted = {one.value for one in call.args if isinstance(one, ast.Constant)}
+            having = [name for name, data in above if wanted <= data]
+            _add(code, call, "of", having[-1] if having else above[-1][0])
+        cell.source = code.edited()
+
+
+def _add(code: Code, call: ast.Call, keyword: str, name: str) -> None:
+    if keyword not in [one.arg for one in call.keywords]:
+        last = max([call.func, *call.args, *call.keywords], key=lambda one: code.span(one)[1])
+        end, quoted = code.span(call)[1] - 1, f"'{name}'" if code.in_text(call) else f'"{name}"'
+        if last is call.func:
+            code.replace(end, end, f"{keyword}={quoted}")
+        elif "," in code.source[code.span(last)[1] : end]:  # one argument to a line
+            at = code.source.index(",", code.span(last)[1]) + 1
+            code.replace(at, at, f"\n{' ' * vars(last)['col_offset']}{keyword}={quoted},")
+        else:
+            at = len(code.source[:end].rstrip())
+            code.replace(at, at, f", {keyword}={quoted}")

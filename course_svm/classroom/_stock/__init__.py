@@ -1,0 +1,1 @@
+"""Masters as a stock of questions, from which a homework is composed."""

@@ -1,0 +1,278 @@
+"""Write one master from questions of others."""
+
+import ast
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from course_svm._errors import CourseError
+from course_svm.classroom._assignment.cells import (
+    MAX_CELLS,
+    Cells,
+    asks,
+    grade_id,
+    is_editable,
+    is_problem,
+    is_prose,
+    label,
+)
+from course_svm.classroom._assignment.expansion.numbers import (
+    MARKER,
+    OVERVIEW,
+    numbered,
+    without_absent,
+)
+from course_svm.classroom._assignment.expansion.points import with_total_left_open
+from course_svm.classroom._assignment.expansion.problems import tell_problems_apart
+from course_svm.classroom._assignment.gate import Gate
+from course_svm.classroom._assignment.questions import headings_in
+from course_svm.classroom._assignment.scopes import Code
+from course_svm.classroom._course.files import (
+    Files,
+    read_folder,
+    remove_folder,
+    replace_folder,
+    write_folder,
+)
+from course_svm.classroom._course.folder import Course
+from course_svm.classroom._stock.catalogue import Picks
+from course_svm.classroom._stock.master import Master, Question
+from course_svm.classroom._stock.pieces import Piece, joined
+from course_svm.classroom._stock.plain import typed_numbers_in
+from course_svm.classroom._stock.renaming import new_names, public_names, renamed, unused, with_ids
+
+_HOW_TO_WORK = """\
+**How to work.**
+
+1. Run the cells in order, from the top. In each answer cell, replace \
+`raise NotImplementedError()` with your answer, and run the cell.
+2. Run the check below it. If something is wrong, the check says what. Grading may also try your \
+functions on other inputs of the same kind.
+3. For a written answer, double-click its cell. Put mathematics between dollar signs.
+4. Before you hand in, save the notebook and press the **Validate** button (in a terminal: \
+`course-svm check {name}.ipynb`). It runs every check from the start."""
+
+
+@dataclass
+class Problem:
+    """What a composed master takes from one other."""
+
+    master: Master
+    picks: list[Question]
+    pieces: list[Piece]
+    names: dict[str, str] = field(default_factory=dict)  # the students' variables that changed
+    numbers: dict[Question, str] = field(default_factory=dict)  # in the composed master
+    files: Files = field(default_factory=dict)
+    typed: list[str] = field(default_factory=list)  # numbers in the prose that may be references
+
+    @property
+    def questions(self) -> list[Question]:
+        return self.master.asked_in(self.pieces)
+
+    @property
+    def set_up(self) -> list[str]:
+        """In words, the cells that came with the questions and that set something up."""
+        code = [one for one in self.pieces if one.sets and not (one.helper or asks(one.cell))]
+        cells = [one.cell for one in code if is_problem(one.cell) or not one.code.checks]
+        return ["the problem's data" if is_problem(one) else str(label(one)) for one in cells]
+
+
+def compose(course: Course, name: str, picks: Picks, title: str = "") -> list[Problem]:
+    """Write source/NAME/NAME.ipynb and the files beside it. Nothing is ever replaced."""
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name) or name.endswith((".", ".ipynb")):
+        raise CourseError(
+            f"{name!r} cannot name an assignment. Begin with the new name, in at most 64 letters, "
+            "digits, _ and -, as in `course-svm compose hw1 ridge:2`."
+        )
+    notebook, problems = composed(name, picks, title, course.root / "lectures")
+    files = _files(course, notebook, problems)
+    files[f"{name}.ipynb"] = (nbformat.writes(notebook) + "\n").encode()
+    folder = course.source(name)
+    with course.lock():
+        for other in folder.parent.glob("*"):
+            is_same = other == folder and read_folder(other, [".*"]) in ({}, files)
+            if other.name.casefold() == folder.name.casefold() and not is_same:
+                raise CourseError(
+                    f"{other} is there already, and was left as it is. Choose another name, or "
+                    "delete that folder first."
+                )
+        staged = course.root / ".course-svm-compose"
+        remove_folder(staged)
+        write_folder(staged, files)
+        replace_folder(folder, staged)
+    return problems
+
+
+def composed(
+    name: str, picks: Picks, title: str, lectures: Path
+) -> tuple[NotebookNode, list[Problem]]:
+    """The same picks always give the same notebook. It links to the files in `lectures`."""
+    problems: dict[str, Problem] = {}
+    for master in picks:
+        word = unused((re.findall(r"[^\W_]+", master.name) or ["other"])[0].lower(), problems)
+        problems[word] = Problem(master, picks[master], master.take(picks[master]))
+    names = new_names({word: one.pieces for word, one in problems.items()})
+    cells = [_opening(name, title, [*problems.values()], lectures)]
+    for word, problem in problems.items():
+        cells += _with_own_ids(_cells(problem, names[word]), word, cells)
+    if len(cells) > MAX_CELLS:
+        raise CourseError(f"That would be {len(cells)} cells, and the limit is {MAX_CELLS}.")
+    tell_problems_apart(cells)
+    numbers = (one.number for one in numbered(cells) if not one.is_part)
+    for problem in problems.values():
+        problem.numbers = dict(zip(problem.questions, numbers, strict=False))
+    settings = next(iter(picks)).notebook.metadata
+    kept = {key: settings[key] for key in ("kernelspec", "language_info") if key in settings}
+    return new_notebook(cells=cells, metadata=kept), [*problems.values()]
+
+
+def _opening(name: str, title: str, problems: list[Problem], lectures: Path) -> NotebookNode:
+    title = " ".join(title.split()) or re.sub(r"(?<=[^\W\d_])(?=\d)|[_-]", " ", name).capitalize()
+    links = []
+    for number in sorted({k for one in problems for q in one.questions for k in q.lectures}):
+        file = next(lectures.glob(f"{number:02}_*.ipynb"), None)
+        words = f"lecture {number}"
+        links.append(f"[{words}](../../lectures/{file.name})" if file else words)
+    listed = " and ".join(filter(None, [", ".join(links[:-1]), *links[-1:]]))
+    needs = f"**You need** {listed}. " if links else ""
+    text = f"# {title}\n\n{needs}{OVERVIEW}\n\n{_HOW_TO_WORK.format(name=name)}"
+    return _read_only(new_markdown_cell(text), "title")
+
+
+def _cells(problem: Problem, names: dict[str, str]) -> Cells:
+    """One problem's, under a heading of the second level, and with its own set-up."""
+    master, public = problem.master, public_names(problem.pieces)
+    problem.names = {old: new for old, new in sorted(names.items()) if old in public}
+    present = {one.id for one in problem.questions}
+    present |= {one.heading.part.id for one in problem.questions if one.heading.part}
+    pieces = []
+    for piece in problem.pieces:
+        arguments = master.local_names_at(piece)
+        spoken = {old: new for old, new in problem.names.items() if old not in arguments}
+        pieces.append(renamed(piece, names, spoken))
+    has_title = pieces[0].level == 1 and problem.pieces[0] not in problem.questions[0].pieces
+    heading = joined(pieces[:1], master.markers) if has_title else []
+    heading = heading or [_read_only(new_markdown_cell(f"# {master.name}"), "title")]
+    rest = joined(pieces[has_title:], master.markers)
+    for cell in [*heading, *rest]:
+        cell.source = without_absent(_without_rule(cell), present)
+    heading[0].source = with_total_left_open(heading[0].source)
+    _demote(heading, 2)
+    _demote(rest, 3)
+    for cell in filter(is_prose, [*heading, *rest]):  # what was taken is now there for good
+        cell.source = MARKER.sub(_numbering_only, cell.source).strip()
+    if master.is_plain:
+        problem.typed = typed_numbers_in([*heading, *rest], set(master.numbers.values()))
+    return [*heading, *_set_up(problem, names), *rest]
+
+
+def _numbering_only(marker: re.Match[str]) -> str:
+    return marker[0] if marker["kind"] in ("question", "part") else ""
+
+
+def _demote(cells: Cells, top: int) -> None:
+    """Shift the headings, so that the highest has this level."""
+    shift = top - min(
+        (len(one["level"]) for cell in cells for one in headings_in(cell)), default=top
+    )
+    for cell in cells:
+        for one in reversed(headings_in(cell)):
+            level = "#" * min(len(one["level"]) + shift, 6)
+            cell.source = cell.source[: one.start()] + level + cell.source[one.end("level") :]
+
+
+def _set_up(problem: Problem, names: dict[str, str]) -> Cells:
+    """The imports that were left behind, and the rule on own work, for this problem only."""
+    lines = problem.master.imports_for(problem.pieces)
+    if rules := [rule for cell in problem.master.notebook.cells for rule in _rules_in(cell)[1]]:
+        lines = [*dict.fromkeys([*lines, "from course_svm import checks"]), ""]
+    for rule in rules:
+        settings = [one for one in rule.keywords if one.arg != "section"]
+        arguments = [*rule.args, *settings]
+        if any(isinstance(node, ast.Name) for one in arguments for node in ast.walk(one)):
+            raise CourseError(
+                f"In {problem.master.name}, give `checks.unaided` its names as plain text."
+            )
+        written = ", ".join([*map(ast.unparse, arguments), "section=True"]).replace("'", '"')
+        lines.append(f"checks.unaided({written})")
+    cell = new_code_cell("\n".join(["# Set up this problem: run this cell.", *lines]))
+    cell.metadata.jupyter = {"source_hidden": True}
+    cell.source = renamed(Piece(cell, cell.source), names, {}).text
+    return [_read_only(cell, "rules")] if lines else []
+
+
+def _rules_in(cell: NotebookNode) -> tuple[Code, list[ast.Call]]:
+    """The calls to `unaided` that stand outside any check."""
+    code = Code(cell.source if cell.cell_type == "code" and not is_editable(cell) else "")
+    at_top = [one.value for one in code.tree.body if isinstance(one, ast.Expr)]
+    return code, [call for call in code.calls("checks.unaided") if call in at_top]
+
+
+def _without_rule(cell: NotebookNode) -> str:
+    code, rules = _rules_in(cell)
+    for rule in rules:
+        code.replace(*code.span(rule), "")
+    return code.edited().rstrip() if rules else str(cell.source)
+
+
+def _with_own_ids(cells: Cells, word: str, before: Cells) -> Cells:
+    """A grade id, or the id of a part, changes only if a cell above has it."""
+    taken = {*map(grade_id, before), *(one.id for one in numbered(before)), "student_id"}
+    own = {*map(grade_id, cells), *(one.id for one in numbered(cells))}
+    ids = {old: unused(f"{old}_{word}", taken | own) for old in own & taken - {""}}
+    cell_ids = {cell.id for cell in before}
+    for cell in cells:
+        cell.source = with_ids(cell.source, ids)
+        if old := grade_id(cell):
+            cell.metadata.nbgrader.grade_id = unused(ids.get(old, old), taken)
+            taken.add(grade_id(cell))
+        cell["id"] = unused(
+            re.sub(r"[^\w-]", "_", grade_id(cell) or word, flags=re.A)[:56], cell_ids
+        )
+        cell_ids.add(cell.id)
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    return cells
+
+
+def _read_only(cell: NotebookNode, name: str) -> NotebookNode:
+    role = {"grade": False, "solution": False, "locked": True, "task": False}
+    cell.metadata.nbgrader = nbformat.from_dict({"grade_id": name, "schema_version": 3, **role})
+    cell.id = name
+    return cell
+
+
+def _files(course: Course, notebook: NotebookNode, problems: list[Problem]) -> Files:
+    """Those beside each master, but for the ones that only the cells which were left speak of."""
+    files: Files = {}
+    for problem in problems:
+        folder = problem.master.path.parent
+        beside = read_folder(folder, [*course.directory.ignore, "*.ipynb"])
+        taken = "\n".join(piece.text for piece in problem.pieces)
+        whole = "\n".join(cell.source for cell in problem.master.notebook.cells)
+        secret = Gate.of(course.config, folder).stops(beside)
+        for path, content in beside.items():
+            if not (_speaks_of(taken, path) or not (_speaks_of(whole, path) or path in secret)):
+                continue
+            if path in secret and not Gate(course.config, notebook.cells).stops({path: content}):
+                raise CourseError(
+                    f"The picks need {folder / path}, which {secret[path].value}, and the new "
+                    "master could not keep it from students. Split that file, or pick more."
+                )
+            if files.setdefault(path, content) != content:
+                raise CourseError(
+                    f"Two of the masters need different files called {path}. Rename one."
+                )
+            problem.files[path] = content
+    return files
+
+
+def _speaks_of(text: str, path: str) -> bool:
+    """A module is named without its suffix, and a folder stands for all that is in it."""
+    names = [Path(path).name.removesuffix(".py"), *Path(path).parts[:-1]]
+    return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", unquote(text)) for name in names)

@@ -1,0 +1,119 @@
+"""Any pick of the shipped questions is a sound homework."""
+
+import random
+import re
+from dataclasses import replace
+from functools import cache
+
+import pytest
+from nbgrader.preprocessors import ClearSolutions
+
+from course_svm.classroom._assignment.expansion import Expand
+from course_svm.classroom._assignment.regions import Kind, SplitCell
+from course_svm.classroom._assignment.scopes import Role
+from course_svm.classroom._course.folder import Course
+from course_svm.classroom._stock.catalogue import Catalogue
+from course_svm.classroom._stock.compose import composed
+from tests.assignments.notebooks import ASSIGNMENTS, COURSE, cells_in, execute
+
+LECTURES = COURSE.parent / "lectures"
+each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
+
+
+@cache
+def catalogue():
+    return Catalogue(Course.open(COURSE))
+
+
+def every_pick(assignment):
+    return [f"{assignment}:{one.id}" for one in catalogue().master(assignment).questions]
+
+
+def without_hidden(cell):
+    """The test as students run it, but for the packing."""
+    split = SplitCell(cell.source, "BEGIN HIDDEN TESTS", "END HIDDEN TESTS")
+    source = split.source(lambda region: "pass" if region.kind is Kind.HIDDEN else region.code)
+    return replace(cell, source=source) if cell.is_test else cell
+
+
+def assert_sound(picks):
+    notebook, problems = composed("homework", catalogue().pick(picks), "", LECTURES)
+    notebook, _ = Expand().preprocess(notebook, {})
+    cells = cells_in(notebook)
+    assert len({cell.id for cell in cells}) == len(cells)
+    assert sum(cell.points or 0 for cell in cells) == sum(
+        question.points for one in problems for question in one.questions
+    )
+
+    # The model answers earn everything, and still do when a student runs each check again.
+    again = [without_hidden(cell) for cell in cells if cell.is_test]
+    for cell, outcome in execute([*cells, *again]):
+        assert outcome.passed, (picks, cell.id, outcome.message)
+        assert not re.search("Nothing to show|follows from", outcome.stdout), (picks, cell.id)
+
+    prose = "\n".join(cell.source for cell in cells if not cell.is_code)
+    numbers = re.findall(r"(?m)^#+ (?:Part )?(\d+(?:\.\d+)?)", prose)
+    text = "\n".join(cell.source for cell in cells)
+    assert set(re.findall(r"(?:[Qq]uestions?|Parts?) (\d+(?:\.\d+)?)", text)) <= set(numbers), picks
+    assert not re.search(r"\{\{[#=]|<!-- @|\[\[[A-Za-z]+ ", prose), picks
+    for problem in problems:
+        left = [one for one in problem.master.pieces if one not in problem.pieces]
+        absent = {name for piece in left for name in piece.code.names(Role.ASKS) if len(name) > 5}
+        code = "\n".join(cell.source for cell in cells if cell.is_code)
+        assert not [name for name in absent if f"`{name}`" in prose and name not in code], picks
+
+    blank, _ = ClearSolutions().preprocess(notebook, {"language": "python"})
+    for cell, outcome in execute(cell for cell in cells_in(blank) if not cell.is_preview):
+        assert not cell.is_test or outcome.ename == "NotAttempted", (picks, cell.id)
+
+
+@each_assignment
+def test_each_question_says_its_lecture_and_its_time(assignment):
+    master = catalogue().master(assignment)
+    assert not master.is_plain
+    for question in master.questions:
+        assert question.number and question.minutes and question.lectures, question.id
+        assert all(any(LECTURES.glob(f"{one:02}_*")) for one in question.lectures), question.id
+        above = master.questions[: master.questions.index(question)]
+        assert set(master.needs(question)) <= set(above), question.id
+    for passage in master.pieces:
+        kind, ids = passage.condition or ("", [])
+        assert all(map(master.named, ids)), (kind, ids)
+
+
+@each_assignment
+def test_no_number_of_a_question_is_typed(assignment):
+    master = catalogue().master(assignment)
+    numbers = "|".join(re.escape(one.number) for one in master.questions)
+    for cell in master.notebook.cells:
+        text = cell.source
+        assert not re.search(r"(?i)\b(questions?|parts?) \d|(two|three) questions", text), cell.id
+        if cell.cell_type == "markdown":
+            text = re.sub(r"(?s)\$\$.*?\$\$|\$.*?\$|`.*?`|\(http.*?\)", "", text)
+            assert not re.search(rf"(?<![\d.])({numbers})(?![\d%])|\(\d+ points", text), cell.id
+
+
+def test_a_homework_from_three_assignments():
+    assert_sound(
+        ["five_point_svm:1.1-1.3", "soft_margin:1.1-1.2", "ridge:2.2", "kernel_proofs:1.5"]
+    )
+
+
+@pytest.mark.slow
+@each_assignment
+def test_every_question_alone(assignment):
+    for pick in every_pick(assignment):
+        assert_sound([pick])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
+def test_a_mixed_selection(seed):
+    chance = random.Random(seed)
+    picks = [pick for name in chance.sample(ASSIGNMENTS, 4) for pick in every_pick(name)]
+    assert_sound(chance.sample(picks, 8))
+
+
+@pytest.mark.slow
+def test_all_the_questions_in_one_notebook():
+    assert_sound(ASSIGNMENTS)
