@@ -1,4 +1,4 @@
-"""What the test cells of an assignment call. docs/checks.md explains each name with an example."""
+"""What the test cells of an assignment call. docs/checks-reference.md explains each name."""
 
 from course_svm.checks._drawings import Drawing
 from course_svm.checks._failures import NotAttempted, WrongAnswer, failure, require

@@ -1,24 +1,31 @@
-"""docs/checks.md runs, says what it claims to, and covers the whole vocabulary."""
+"""The pages on checks run, say what they claim to, and cover the whole vocabulary."""
 
 import re
 from doctest import ELLIPSIS, OutputChecker
 from pathlib import Path
 
+import pytest
+
 from course_svm import checks
 from tests.checks.cells import Cells
 
-PAGE = (Path(__file__).parents[2] / "docs/checks.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```python\n(.*?)```\n(?:```text\n(.*?)```)?", PAGE, re.DOTALL)
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = {
+    name: (DOCS / name).read_text(encoding="utf-8") for name in ("checks.md", "checks-reference.md")
+}
 
 
-def test_every_example_gives_the_output_shown():
-    assert len(EXAMPLES) == PAGE.count("```python") > 10
+@pytest.mark.parametrize("name", PAGES)
+def test_every_example_gives_the_output_shown(name):
+    examples = re.findall(r"```python\n(.*?)```\n(?:```text\n(.*?)```)?", PAGES[name], re.DOTALL)
+    assert len(examples) == PAGES[name].count("```python") > 3
     cells = Cells()
-    for source, shown in EXAMPLES:
+    for source, shown in examples:
         outcome = cells.run(source)
         said = outcome.message or outcome.stdout
         assert OutputChecker().check_output(shown.strip(), said.strip(), ELLIPSIS), said
 
 
 def test_every_public_name_is_explained():
-    assert [name for name in checks.__all__ if not re.search(rf"[`.]{name}\b", PAGE)] == []
+    page = PAGES["checks-reference.md"]
+    assert [name for name in checks.__all__ if not re.search(rf"[`.]{name}\b", page)] == []

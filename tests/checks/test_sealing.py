@@ -1,12 +1,11 @@
 """A sealed check hides its code, gives the same verdicts, and can be edited in the master."""
 
-import json
 import re
+import textwrap
 
 import pytest
 
-from course_svm.checks.__main__ import main
-from course_svm.checks._packed.seal import reseal
+from course_svm.checks._packed.seal import pack
 from tests.checks.cells import Cells
 
 MASTER = """from course_svm import checks
@@ -33,53 +32,26 @@ def outcome_of(cell, answer):
     return outcome.stdout, outcome.message
 
 
-def notebook_of(source):
-    return json.dumps({"cells": [{"cell_type": "code", "source": source}], "metadata": {"x": "é"}})
+def with_its_seal(master):
+    """As an earlier release stored a master: the call stands below the region."""
+    code = re.search(r"\(SEALED\)\n(.*) {4}### END HIDDEN TESTS\n", master, re.DOTALL)
+    call = f'    checks.sealed(\n        "{pack(textwrap.dedent(code[1]))}",\n    )\n'
+    return master[: code.end()] + call + master[code.end() :]
 
 
 @pytest.mark.parametrize("answer", ["A", "B"])
 def test_master_and_release_agree_and_each_runs_the_check_once(answer):
-    sealed = reseal(MASTER)
+    sealed = with_its_seal(MASTER)
     assert "choice" not in released(sealed)
     assert outcome_of(MASTER, answer) == outcome_of(sealed, answer)
     assert outcome_of(MASTER, answer) == outcome_of(released(sealed), answer)
 
 
 def test_an_edited_master_grades_by_its_plain_code():
-    edited = reseal(MASTER).replace('right="B"', 'right="D"')
+    edited = with_its_seal(MASTER).replace('right="B"', 'right="D"')
     assert outcome_of(edited, "D") == ("ran\nafter\nPassed.\n", "")
-    assert outcome_of(released(reseal(edited)), "D") == ("ran\nafter\nPassed.\n", "")
-    assert reseal(reseal(edited)) == reseal(edited)
-    assert reseal(edited).count("checks.sealed") == 1
 
 
-def test_a_damaged_seal_fails_and_can_be_mended():
-    damaged = reseal(MASTER).replace('"eN', '"xx')
+def test_a_damaged_seal_fails():
+    damaged = with_its_seal(MASTER).replace('"eN', '"xx')
     assert outcome_of(released(damaged), "B")[1].startswith("CheckError")
-    assert reseal(damaged) == reseal(MASTER)
-
-
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_the_command_seals_a_notebook_once(tmp_path, capsys, encoding, newline):
-    path = tmp_path / "master.ipynb"
-    path.write_text(notebook_of(MASTER.replace("\n", newline)), encoding=encoding)
-    main([str(path), str(path)])
-    assert re.findall(r"(\d) cell", capsys.readouterr().out) == ["1", "0"]
-    assert json.loads(path.read_bytes()) == json.loads(notebook_of(reseal(MASTER).splitlines(True)))
-
-
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        (notebook_of(MASTER.replace('print("ran")', "return")), "cannot run by itself"),
-        ('{"cells": [', "not a Jupyter notebook"),
-        ("[]", "not a Jupyter notebook"),
-    ],
-)
-def test_the_command_leaves_a_faulty_file_alone(tmp_path, text, says):
-    path = tmp_path / "master.ipynb"
-    path.write_text(text, encoding="utf-8")
-    with pytest.raises(SystemExit, match=says):
-        main([str(path)])
-    assert path.read_text(encoding="utf-8") == text

@@ -158,8 +158,8 @@ def test_an_instructor_can_accept_a_classmate_s_id(graded, tmp_path):
 def test_marker_and_student_see_that_student_s_numbers(graded):
     course, _ = graded
     low, high = roots_of(course, "tpyo")
-    assert shown(course, "ps1", "typo").fill("{{roots}}") == f"({low}, {high})"
-    assert shown(course, "ps1", None).fill("{{roots}}") == "(2, 3)"
+    assert shown(course, "ps1", "typo").fill("why", "{{roots}}") == f"({low}, {high})"
+    assert shown(course, "ps1", None).fill("why", "{{roots}}") == "(2, 3)"
 
     notebook = nbformat.read(course.autograded("ps1", "typo") / "ps1.ipynb", 4)
     page = {"submission_id": "1", "assignment_id": "ps1", "notebook_id": "ps1"}

@@ -8,7 +8,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from course_svm._errors import CourseError
-from course_svm.checks._packed.seal import reseal, unpack
+from course_svm.checks._packed.seal import unpack
 from course_svm.classroom._assignment.generate import generate
 from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._assignment.version import version_of
@@ -19,6 +19,7 @@ from course_svm.classroom.grading._check import check
 from tests.assignments.decoding import PACKED, earned_by_pasting
 from tests.assignments.notebooks import Cell
 from tests.checks.cells import Cells
+from tests.checks.test_sealing import with_its_seal
 from tests.grading.running import finish, nbgrader, start
 from tests.grading.toy import (
     RIGHT,
@@ -118,7 +119,7 @@ def test_what_cannot_be_recorded_is_refused(tmp_path, code, use, says):
 
 
 def test_a_stale_seal_is_made_anew(tmp_path):
-    sealed = reseal(CHECK + region("checks.equal(square(3), 6, 'It')", " (SEALED)"))
+    sealed = with_its_seal(CHECK + region("checks.equal(square(3), 6, 'It')", " (SEALED)"))
     source = released_test(tmp_path, sealed.replace("), 6,", "), 9,"))
     assert source.count("checks.sealed") == 1
     assert outcome(source, RIGHT["square"]).passed

@@ -9,9 +9,9 @@ from itertools import count
 from nbgrader.utils import is_solution
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import is_problem, is_prose, label
+from course_svm.classroom._assignment.cells import asks, is_problem, is_prose, label
 from course_svm.classroom._assignment.expansion.numbers import MARKER, REFERENCE
-from course_svm.classroom._assignment.scopes import Code, Role, Use
+from course_svm.classroom._assignment.scopes import Code, Role, Use, is_check
 from course_svm.classroom._stock.master import CODE_SPAN
 from course_svm.classroom._stock.pieces import PROBLEM, Piece
 
@@ -41,10 +41,13 @@ def new_names(problems: dict[str, list[Piece]]) -> dict[str, dict[str, str]]:
 
 def public_names(pieces: list[Piece]) -> set[str]:
     """The answers that are checked, and the data that students are given to work with."""
-    asked = {name for one in pieces for name in one.code.names(Role.ASKS, Role.MAY_ASK)}
-    given = [one for one in pieces if not (is_solution(one.cell) or one.helper)]
-    variables = [use for one in given for use in one.code.uses if isinstance(use.node, ast.Name)]
-    return asked | {use.name for use in variables if use.role is Role.SETS}
+    answers = {name for one in pieces if is_solution(one.cell) for name in one.sets}
+    public = {name for one in pieces for name in one.code.names(Role.MAY_ASK) | one.needs & answers}
+    for piece in (one for one in pieces if not (asks(one.cell) or one.helper)):
+        kinds = ast.Name if is_problem(piece.cell) else ast.Name | ast.FunctionDef | ast.ClassDef
+        uses = [use for use in piece.code.uses if use.role is Role.SETS and not is_check(use.node)]
+        public |= {use.name for use in uses if isinstance(use.node, kinds)}
+    return public
 
 
 def unused(name: str, taken: Iterable[str]) -> str:
@@ -63,7 +66,7 @@ def renamed(piece: Piece, names: dict[str, str], spoken: dict[str, str]) -> Piec
         spoken = {name: spoken[name] for name in spoken.keys() & piece.sets}
         text = re.sub(r"\A(#[^#\n].*\n)+", in_words, text)
     elif is_prose(piece.cell):
-        text = re.sub(r"(?s)```.*?```", lambda block: in_words(block), text)
+        text = re.sub(r"(?s)```.*?```", in_words, text)
     return replace(piece, text=text, helper=piece.helper and replace(piece.helper, code=text))
 
 
@@ -93,12 +96,8 @@ def _meanings(word: str, pieces: list[Piece]) -> dict[str, str]:
 
 def _read_later(pieces: list[Piece]) -> set[str]:
     """A problem cell runs by itself, so what only it reads is safe whatever follows."""
-    return {
-        name
-        for one in pieces
-        if not is_problem(one.cell)
-        for name in one.code.names(Role.READS_LATER)
-    }
+    others = [one for one in pieces if not is_problem(one.cell)]
+    return {name for one in others for name in one.needs | one.code.names(Role.READS_LATER)}
 
 
 def _in_code(piece: Piece, names: dict[str, str]) -> str:
