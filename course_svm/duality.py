@@ -90,7 +90,7 @@ class Solution:
             return cls(problem, alpha, expand(problem.kernel, problem.X, beta, problem.X))
         # Where sum beta is 0 but for round-off, leave that round-off out of w.
         balanced = abs(beta.sum()) <= 1e-12 * np.abs(beta).sum()
-        w = beta @ (problem._centred.X if balanced else features)
+        w = beta @ (problem.centred.X if balanced else features)
         return cls(problem, alpha, features @ w, w)
 
     @property

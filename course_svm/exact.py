@@ -11,7 +11,7 @@ from course_svm._numerics.arrays import Array
 from course_svm._numerics.rational import as_fraction, as_fractions
 from course_svm.duality import NotSeparableError, Problem, Solution
 from course_svm.kernels import RBF, Kernel, Linear
-from course_svm.solvers._guards import refuse_conflicts, require_classification
+from course_svm.solvers.guards import refuse_conflicts, require_classification
 
 __all__ = ["practice_problem", "solve_exact"]
 

@@ -126,7 +126,7 @@ class Problem:
         return np.mean(self._features, axis=0)
 
     @property
-    def _centred(self) -> "Problem":
+    def centred(self) -> "Problem":
         """The same dual, with the origin of feature space moved to the data where we can move it.
 
         Since sum alpha_i y_i = 0, the move changes neither alpha nor w. It saves the digits that

@@ -25,8 +25,8 @@ from course_svm.estimator._inputs import (
 from course_svm.estimator._machines import Machines
 from course_svm.kernels import Kernel, Linear
 from course_svm.solvers._choice import Settings
-from course_svm.solvers._guards import converged
 from course_svm.solvers._jobs import TrainingJob
+from course_svm.solvers.guards import converged
 
 NO_TARGETS = "no_validation"  # how scikit-learn's validate_data says that there is no y
 

@@ -14,7 +14,7 @@ from course_svm.solvers._fast import active_set, block_pivoting, interior_point
 from course_svm.solvers._fast.dual import Dual, Unbounded, rounded, start
 from course_svm.solvers._fast.progress import Progress
 from course_svm.solvers._fast.working_sets import WorkingSets
-from course_svm.solvers._guards import refuse_conflicts, warn_if_invalid, warn_if_unfinished
+from course_svm.solvers.guards import refuse_conflicts, warn_if_invalid, warn_if_unfinished
 
 Method = Literal[
     "auto", "block pivoting", "interior point", "working sets", "compiled working sets"
@@ -94,7 +94,7 @@ def choose(problem: Problem, compiled: bool) -> Method:
         if n > CLASSROOM_SIZE:
             return "interior point"
         # A pivoting ridge has further to cool the larger C is, and an interior point does not mind.
-        if problem.C.max() * np.var(problem._centred.X) * d > _LARGE_C:
+        if problem.C.max() * np.var(problem.centred.X) * d > _LARGE_C:
             return "interior point"
     if n <= CLASSROOM_SIZE:
         return "block pivoting"
@@ -130,7 +130,7 @@ def as_dual(problem: Problem) -> Dual:
     target, total = problem.y * problem.required, problem.total
     if problem._features is None:
         return Dual(problem.kernel, problem.X, target, *problem._walls, total)
-    centred, origin = problem._centred, problem._origin
+    centred, origin = problem.centred, problem._origin
     if total:  # w = beta'X + total origin, and the second part moves into the target
         target = target - total * (centred.X @ origin)
     return Dual(centred.kernel, centred.X, target, *problem._walls, total, origin)

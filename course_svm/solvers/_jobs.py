@@ -27,7 +27,7 @@ from course_svm.solvers._choice import (
 from course_svm.solvers._fast.batch import DualBatch
 from course_svm.solvers._fast.dual import EPS, DualState, rounded, start
 from course_svm.solvers._fast.progress import Progress
-from course_svm.solvers._guards import warn_if_invalid, warn_if_unfinished
+from course_svm.solvers.guards import warn_if_invalid, warn_if_unfinished
 
 _ROUND_OFF = 5e-10  # what SMO aims at on a classroom's worth of points
 _NEARLY_SOLVED = 0.01  # from this violation, the active-set method needs only a few moves

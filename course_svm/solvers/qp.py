@@ -20,7 +20,7 @@ from course_svm.duality import Problem, Solution
 from course_svm.solvers._choice import finish, require_separable
 from course_svm.solvers._fast.dual import rounded
 from course_svm.solvers._fast.progress import Progress
-from course_svm.solvers._guards import require_classification, warn_if_invalid, warn_if_unfinished
+from course_svm.solvers.guards import require_classification, warn_if_invalid, warn_if_unfinished
 
 __all__ = ["QPResult", "solve_dual", "solve_primal", "solve_qp"]
 
@@ -76,7 +76,7 @@ def solve_dual(problem: Problem) -> Solution:
 
 def _primal_multipliers(problem: Problem) -> Array:
     """The unknowns are (w, b, xi), and the constraints -y_i (w.x_i + b) - xi_i <= -1, -xi <= 0."""
-    X, y, n = problem._centred.kernel.features(problem._centred.X), problem.y, problem.n
+    X, y, n = problem.centred.kernel.features(problem.centred.X), problem.y, problem.n
     d = X.shape[1]
     margins = sparse.diags_array(-1.0 * y) @ sparse.hstack([sparse.csr_array(X), np.ones((n, 1))])
     if problem.is_hard_margin:
@@ -93,7 +93,7 @@ def _primal_multipliers(problem: Problem) -> Array:
 def _dual_multipliers(problem: Problem) -> Array:
     """Minimise alpha'Q alpha/2 - sum alpha, where Q_ij = y_i y_j K_ij."""
     y, n = problem.y, problem.n
-    Q = np.outer(y, y) * problem._centred.gram
+    Q = np.outer(y, y) * problem.centred.gram
     G, h = -sparse.eye_array(n), np.zeros(n)
     if not problem.is_hard_margin:
         G, h = sparse.vstack([G, -G]), np.r_[h, problem.C]

@@ -25,12 +25,11 @@ from typing import Literal
 
 import numpy as np
 
-from course_svm._numerics.arrays import Array
 from course_svm.duality import Problem, Solution
-from course_svm.solvers._choice import require_separable
-from course_svm.solvers._guards import require_classification, warn_if_invalid, warn_if_unfinished
+from course_svm.solvers import require_separable
+from course_svm.solvers.guards import require_classification, warn_if_invalid, warn_if_unfinished
 
-__all__ = ["Move", "Step", "solve_smo", "steps"]
+__all__ = ["Move", "solve_smo", "steps"]
 
 Selection = Literal["simplified", "first-order", "second-order"]
 
@@ -41,15 +40,12 @@ class Move:
 
     i: int  # y_i alpha_i rose
     j: int  # y_j alpha_j fell
-    before: Array  # all the multipliers before the move
-    alpha: Array  # and after it
+    before: np.ndarray  # all the multipliers before the move
+    alpha: np.ndarray  # and after it
     violation: float  # by how much the worst pair broke the KKT conditions before the move
     eta: float
     t_best: float  # the top of the parabola
     t: float  # the step taken, which is shorter if a wall was in the way
-
-
-Step = Move  # its other public name
 
 
 def steps(
@@ -60,7 +56,8 @@ def steps(
         raise ValueError('The selection must be "simplified", "first-order" or "second-order".')
     require_classification(problem)
     require_separable(problem)  # or else the dual has no maximum, and we would climb for ever
-    K, y, C = problem._centred.gram, problem.y, problem.C
+    K = problem.centred.gram  # the same dual as with problem.gram, and less round-off
+    y, C = problem.y, problem.C
     alpha, E = np.zeros(problem.n), -y.astype(float)
     rng = np.random.default_rng(seed)
 
@@ -98,13 +95,13 @@ def steps(
         t = min(t_best, room_up[i], room_down[j])
 
         before, alpha = alpha, alpha.copy()
-        alpha[i] = _moved(alpha[i], y[i] * t, C[i])
-        alpha[j] = _moved(alpha[j], -y[j] * t, C[j])
+        alpha[i] = moved(alpha[i], y[i] * t, C[i])
+        alpha[j] = moved(alpha[j], -y[j] * t, C[j])
         E = E + t * (K[i] - K[j])
         yield Move(i, j, before, alpha, violation, eta, t_best, t)
 
 
-def _moved(alpha: float, change: float, C: float) -> float:
+def moved(alpha: float, change: float, C: float) -> float:
     """alpha + change, but exactly on a wall if it ends there: 1e-17 would be a support vector."""
     wall = C if change > 0 else 0
     reaches_wall = abs(change) >= abs(wall - alpha) * (1 - 1e-14)

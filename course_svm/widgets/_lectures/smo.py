@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from course_svm import datasets, plots
 from course_svm.duality import Problem, Solution
-from course_svm.solvers.smo import Selection, Step, steps
+from course_svm.solvers.smo import Move, Selection, steps
 from course_svm.widgets._controls import choice, slider
 from course_svm.widgets._live import Live
 
@@ -58,7 +58,7 @@ def smo_run() -> Live:
     position = slider("step", 0, 4, 4, 1)  # its end follows the length of the run
 
     @cache
-    def run(rule: Selection, C: float) -> tuple[list[Step], list[Solution], np.ndarray]:
+    def run(rule: Selection, C: float) -> tuple[list[Move], list[Solution], np.ndarray]:
         problem = Problem(X, y, C=C)
         moves = list(steps(problem, rule))
         alphas = [np.zeros(len(y)), *(move.alpha for move in moves)]

@@ -10,6 +10,8 @@ from course_svm.duality import NotSeparableError, Problem, Solution
 from course_svm.kernels import Kernel
 from course_svm.solvers._fast.dual import DualState, evenly_spaced
 
+__all__ = ["require_classification", "warn_if_invalid", "warn_if_unfinished"]
+
 _PSD_SAMPLES = (40, 300)  # most invalid kernels fail on the first, which is cheap
 _PSD_RTOL = 1e-6  # loose enough for a matrix that was computed in single precision
 _ROUND_OFF = 1e-9
