@@ -15,7 +15,13 @@ from course_svm.classroom._course.times import describe, parse_time, parse_zone
         "2027-03-18T17:00+0800",
         "2027-03-18 17:00 UTC+8",
         "2027-03-18 01:00:00 -0800",
+        "2027-03-18 17:00 UTC +8",
         "2027-03-18 5pm UTC+8",
+        "2027-03-18 1am -0800",
+        "20270318T010000-0800",
+        "2027-03-18T01:00:00.000-08:00",
+        "2027-03-18 14:30 GMT+5:30",
+        "2027-03-18 01:00 Etc/GMT+8",
         "2027-03-18 05:00 America/New_York",
         "18 March 2027, 5:00 PM Asia/Shanghai",
         "18/03/2027 09:00 GMT",
@@ -32,6 +38,7 @@ def test_a_time_without_a_zone_is_not_given_this_computers():
 
 
 def test_a_day_alone_means_its_end():
+    assert parse_time("2027-03-08 UTC-8") == datetime(2027, 3, 9, 7, 59, 59, tzinfo=UTC)
     time = parse_time("2027-03-08", parse_zone("Asia/Shanghai"))
     assert describe(time) == "Monday 8 March 2027, 23:59 (UTC+08:00)"
 
@@ -40,7 +47,13 @@ def test_a_day_alone_means_its_end():
     ("text", "cause"),
     [
         ("03/08/2027 17:00", "either number could be the month"),
+        ("8 3 2027 17:00", "either number could be the month"),
+        ("18.03.27 17:00", "either end could be the year"),
+        ("27-Mar-08 17:00", "either end could be the year"),
         ("2027-03-08 17:00 CST", "zone"),
+        ("2027-03-08 17-10 +08:00", "zone"),
+        ("2027-03-08 17:00-20:00", "not a time zone"),
+        ("2027-03-08 17:00 +", "not a time zone"),
         ("2027-03-08 17:00 Asia/Nowhere", "not a time zone"),
         ("Friday 17:00", "needs a year"),
         ("2027-02-30 10:00", "not a time"),

@@ -2,19 +2,18 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
 from course_svm._errors import CourseError
 
-_OFFSET = r"(?:UTC|GMT)? ?(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?"
-_ZONE_AT_END = re.compile(
-    rf"(?P<time>.*(?::\d\d(?:\.\d+)?|[AP]M|T\d{{4,6}})) ?(?P<zone>{_OFFSET}|Z|UTC|GMT)",
-    re.IGNORECASE,
-)
-_NAMED_ZONE_AT_END = re.compile(r"(?P<time>.*) (?P<zone>[A-Za-z]+/[\w/+-]+)")
-_NUMERIC_DATE = re.compile(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-](\d{2,4})")
+# dateutil is shown no zone: it knows no Asia/Shanghai, and takes UTC+8 for eight hours behind.
+# A minus begins a zone only after a time of day.
+_BEFORE_ZONE = re.compile(r"(?i)(?=UTC|GMT|Z$|\+|[a-z]+/[a-z])|(:[\d.]+|[AP]M|T\d{4,6}) ?(?=-)")
+_YEAR_FIRST = re.compile(r"^\d{4}|\d{4}([-/.])\d\d?\1")
+_CHINESE = str.maketrans("年月日", "-- ")
 _EXAMPLE = 'Write it as "2027-03-08 17:00", followed if you like by Asia/Shanghai, UTC or +08:00.'
 
 
@@ -26,33 +25,29 @@ def parse_time(
     A bare date means its end, unless the time must be `exact`. An abbreviation such as PST is
     understood only if it is one of the zone `abbreviated`.
     """
-    clock = " ".join(re.sub("[年月]", "-", text).replace("日", " ").split())
-    if named := _ZONE_AT_END.fullmatch(clock) or _NAMED_ZONE_AT_END.fullmatch(clock):
-        clock, zone = named["time"], parse_zone(named["zone"])
-    if numeric := _NUMERIC_DATE.search(clock):
-        first, second = int(numeric[1]), int(numeric[2])
-        if first != second and max(first, second) <= 12:
-            raise CourseError(f'In "{text}", either number could be the month. {_EXAMPLE}')
-        if len(numeric[3]) == 2 and first > 12:
-            raise CourseError(f'In "{text}", either end could be the year. {_EXAMPLE}')
+    clock = " ".join(text.translate(_CHINESE).split())
+    if cut := _BEFORE_ZONE.search(clock):
+        clock, zone = clock[: cut.end()], parse_zone(clock[cut.end() :])
 
     def zone_called(name: str | None, offset: int | None) -> tzinfo | None:
-        seasons = [datetime(2026, month, 1, tzinfo=abbreviated) for month in (1, 7)]
-        if offset is not None or (name and name not in map(datetime.tzname, seasons)):
+        seasons = [datetime(2026, month, 1, tzinfo=abbreviated).tzname() for month in (1, 7)]
+        if offset is not None or (name and (cut or name not in seasons)):
             raise CourseError(f'The time zone in "{text}" is not clear. {_EXAMPLE}')  # such as CST
         return abbreviated if name else None
 
+    # dateutil guesses whatever is open, so have it guess both ways and compare.
+    read = partial(parser.parse, clock, default=datetime(2000, 1, 1), tzinfos=zone_called)
     try:
-        # Whatever the text leaves out comes from the default, so two defaults reveal it.
-        early, late = (
-            parser.parse(clock, default=default, tzinfos=zone_called)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2, 23))
-        )
-        if early.date() != late.date():
+        time, late = read(), read(default=datetime(2004, 3, 2, 23))
+        if time.date() != late.date():
             raise CourseError(f'"{text}" needs a year, a month and a day. {_EXAMPLE}')
-        if exact and early != late:
+        if not _YEAR_FIRST.search(clock) and time != read(dayfirst=True):
+            raise CourseError(f'In "{text}", either number could be the month. {_EXAMPLE}')
+        if time != read(yearfirst=True):
+            raise CourseError(f'In "{text}", either end could be the year. {_EXAMPLE}')
+        if exact and time != late:
             raise CourseError(f'"{text}" needs a time of day. {_EXAMPLE}')
-        time = early if early == late else early.replace(hour=23, minute=59, second=59)
+        time = time if time == late else time.replace(hour=23, minute=59, second=59)
         return in_zone(time, zone) if zone and not time.tzinfo else time
     except (ValueError, OverflowError):
         raise CourseError(f'"{text}" is not a time. {_EXAMPLE}') from None
@@ -61,10 +56,10 @@ def parse_time(
 def parse_zone(name: str) -> tzinfo:
     if name.upper() in ("Z", "UTC", "GMT"):
         return UTC
-    if offset := re.fullmatch(_OFFSET, name, re.IGNORECASE):
-        size = timedelta(hours=int(offset["hours"]), minutes=int(offset["minutes"] or 0))
-        return timezone(size if offset["sign"] == "+" else -size)
+    hours, _, minutes = name.upper().removeprefix("UTC").removeprefix("GMT").strip().partition(":")
     try:
+        if hours.startswith(("+", "-")) and int(hours[1:3]) <= 14:  # 17:00-20:00 names no zone
+            return parser.isoparser().parse_tzstr(hours.zfill(3) + minutes)
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise CourseError(

@@ -12,15 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
-
 from course_svm._errors import CourseError
+from course_svm.classroom._lms.encoding import guess_encoding
 
 MAX_FILES = 50_000
 MAX_MEGABYTES = 2_000  # the whole download, unpacked
 MAX_FILE_MEGABYTES = 100
 MAX_DEPTH = 20
-NAME_ENCODINGS = ["utf_8", "gb18030", "cp437"]  # of zips made on macOS, in China and in the West
 
 _NAME_IS_UTF8 = 0x800  # a flag of the zip format
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "__pycache__"}
@@ -100,8 +98,7 @@ def _zip_entries(name: str, source: BinaryIO, encoding: str | None) -> Iterator[
         # Windows and macOS do not say how they encode names. Latin-1 gives back the bytes.
         infos = zipfile.ZipFile(source, metadata_encoding="latin_1").infolist()
         unmarked = "\n".join(i.orig_filename for i in infos if not i.flag_bits & _NAME_IS_UTF8)
-        guess = from_bytes(unmarked.encode("latin_1"), cp_isolation=NAME_ENCODINGS).best()
-        encoding = encoding or (guess.encoding if guess else "cp437")
+        encoding = encoding or guess_encoding(unmarked.encode("latin_1"), western="cp437")
         archive = zipfile.ZipFile(source, metadata_encoding=encoding)
     except (LookupError, UnicodeDecodeError):
         raise CourseError(f"The names in {name} cannot be read as {encoding or 'text'}.") from None

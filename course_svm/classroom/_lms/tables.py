@@ -10,15 +10,12 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from course_svm._errors import CourseError
 from course_svm.classroom._lms import workbook
+from course_svm.classroom._lms.encoding import guess_encoding
 
 MAX_MEGABYTES = 20
 MAX_ROWS_ABOVE_HEADER = 50
-# With UTF-16, what LMSs and Excel write in the West and China. More would misread short files.
-ENCODINGS = ["utf_8", "gb18030", "cp1252"]
 SEPARATORS = ",;\t|"
 
 # These codecs keep the byte order mark as a character, so it is written back as it came.
@@ -35,9 +32,9 @@ class Row:
         """The cell without padding, or "" if there is none."""
         if column is None or column >= len(self.cells):
             return ""
-        cell = " ".join(self.cells[column].split())
+        cell = " ".join(unicodedata.normalize("NFC", self.cells[column]).split())
         # Exports write ="007" to stop Excel from reading a number or a formula.
-        return cell[2:-1] if re.fullmatch(r'=".*"', cell) else cell
+        return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
 @dataclass
@@ -74,14 +71,14 @@ class Table:
     def put(self, row: Row, column: int, value: str) -> None:
         """Replace one cell by a number, and leave the rest of the row's text alone."""
         line = row.text.rstrip("\r\n")
-        separator = re.escape(self.separator)
-        cells = re.findall(
-            f'( *"(?:[^"]|"")*"[^{separator}]*|[^{separator}]*){separator}', line + self.separator
-        )
-        cells += [""] * (column + 1 - len(cells))
-        quoted = cells[column].lstrip().startswith('"') or self.separator in value
-        cells[column] = f'"{value}"' if quoted else value
-        row.text = self.separator.join(cells) + row.text[len(line) :]
+        row.cells += [""] * (lacking := column + 1 - len(row.cells))
+        pieces = line.split(self.separator) + [""] * lacking
+        # A quoted cell that holds separators has fallen into several pieces.
+        spans = [1 + cell.count(self.separator) for cell in row.cells]
+        start, end = sum(spans[:column]), sum(spans[: column + 1])
+        quoted = pieces[start].lstrip().startswith('"') or self.separator in value
+        pieces[start:end] = [f'"{value}"' if quoted else value]
+        row.cells[column], row.text = value, self.separator.join(pieces) + row.text[len(line) :]
 
     def to_bytes(self) -> bytes:
         return (self.mark + "".join(row.text for row in self.rows)).encode(self.encoding)
@@ -155,21 +152,15 @@ def parse_number(text: str) -> float | None:
 
 
 def _decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
+    chosen = _MARKED.get(data[:2]) or encoding or guess_encoding(data, western="cp1252")
     try:
-        codec = _MARKED.get(data[:2]) or codecs.lookup(encoding or _guess(data)).name
-        codec = codec.removesuffix("-sig")
+        codec = codecs.lookup(chosen).name.removesuffix("-sig")
         return data.decode(codec), codec
     except (LookupError, UnicodeError):
         raise CourseError(
             f"{path.name} cannot be read as {encoding or 'text'}. "
             "Save it as CSV UTF-8, or name its encoding with --encoding."
         ) from None
-
-
-def _guess(data: bytes) -> str:
-    # A table is mostly ids and English titles, so how much it looks like a language is no clue.
-    best = from_bytes(data, cp_isolation=ENCODINGS, language_threshold=1).best()
-    return best.encoding if best else "utf_8"
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
