@@ -38,5 +38,5 @@ def test_more_features_copy_the_kernel_better():
         return float(re.search(r"\d\.\d+", live.sentence)[0])
 
     assert error(D=200) < 200**-0.5 < error(D=20) < 20**-0.5
-    assert error(method="Nyström", D=200) == 0  # every point is a landmark
+    assert error(landmarks=True, D=200) == 0  # every point is a landmark
     assert "on 0 of the 200" in live.sentence

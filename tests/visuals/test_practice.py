@@ -7,7 +7,11 @@ import pytest
 
 from course_svm import Problem, widgets
 from course_svm.exact import practice_problem, solve_exact
-from course_svm.widgets._practice.diagnosis import listed, mark_hyperplane, mark_multipliers
+from course_svm.widgets._practice.diagnosis import (
+    listed,
+    mistake_in_hyperplane,
+    mistake_in_multipliers,
+)
 from course_svm.widgets._practice.typed_numbers import read_numbers
 from tests.visuals.driving import drawn, labels, press
 
@@ -65,7 +69,6 @@ def test_anything_else_is_refused_with_a_reason(text, says):
 @pytest.mark.parametrize(
     "answer, says",
     [
-        ("1 1/2 -1", "✓"),
         ("1 0.501 -1", "close, but the check is exact"),
         ("0 0 -1", "no line"),
         ("-1 -1/2 1", "sides are swapped"),
@@ -79,13 +82,12 @@ def test_anything_else_is_refused_with_a_reason(text, says):
 )
 def test_each_mistake_in_the_line_is_named(answer, says):
     *w, b = fractions(answer)
-    assert says in mark_hyperplane(BEST, w, b)
+    assert says in mistake_in_hyperplane(BEST, w, b)
 
 
 @pytest.mark.parametrize(
     "answer, says",
     [
-        ("0.625 3/8 2/8 0", "✓"),
         ("0.62 0.38 0.25 0", "close, but the check is exact"),
         ("-5/8 3/8 1/4 0", "multiplied by the labels"),
         ("1 2 -1 0", "point 3 is negative"),
@@ -100,7 +102,12 @@ def test_each_mistake_in_the_line_is_named(answer, says):
     ],
 )
 def test_each_mistake_in_the_multipliers_is_named(answer, says):
-    assert says in mark_multipliers(BEST, fractions(answer))
+    assert says in mistake_in_multipliers(BEST, fractions(answer))
+
+
+def test_the_answer_worked_by_hand_has_no_mistake():
+    assert mistake_in_hyperplane(BEST, fractions("1 1/2"), -1) is None
+    assert mistake_in_multipliers(BEST, fractions("0.625 3/8 2/8 0")) is None
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -109,7 +116,7 @@ def test_the_solution_passes_and_no_changed_entry_does(seed):
     right = [*best.w, best.b, *best.alpha]
 
     def passes(v):
-        return "✗" not in mark_hyperplane(best, v[:2], v[2]) + mark_multipliers(best, v[3:])
+        return not (mistake_in_hyperplane(best, v[:2], v[2]) or mistake_in_multipliers(best, v[3:]))
 
     assert passes(right)
     for i in range(len(right)):
@@ -127,16 +134,17 @@ def test_a_problem_from_the_blank_page_to_the_next_one():
     live.set(w="1, 1", b="-5", alpha="1, 2")
     assert np.allclose(drawn(ax, "your line").sum(axis=1), 5)
     assert "✗" in live.sentence and "α needs 5 numbers" in live.sentence
+    assert "Give a 0 for each point" in live.sentence
     live.set(w="one, two", alpha=listed(best.alpha))
     assert "“one”" in live.sentence and "✓ α" in live.sentence and "proves" not in live.sentence
     live.set(w=listed(best.w), b=str(best.b))
     press(live, "Check")
     assert f"both {best.w @ best.w / 2}, which proves it" in live.sentence
 
-    live.set(show="the support vectors")
+    live.set(show="support")
     assert np.array_equal(drawn(ax, "support vector"), best.problem.X[best.alpha > 0])
     assert "Solution" not in live.sentence
-    live.set(show="the solution")
+    live.set(show="solution")
     assert np.allclose(best.decision_function(drawn(ax, "optimal line")), 0)
     assert f"α = {listed(best.alpha)}" in live.sentence
 

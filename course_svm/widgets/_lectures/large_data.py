@@ -7,8 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import datasets, kernels, plots
-from course_svm.duality import Problem, primal_objective
+from course_svm.duality import primal_objective
 from course_svm.geometry import Hyperplane
+from course_svm.problem import Problem
 from course_svm.solvers import pegasos, solve
 from course_svm.widgets._controls import choice, slider, stops
 from course_svm.widgets._live import Live
@@ -83,13 +84,13 @@ def approximate_kernel() -> Live:
     exact, K = solve(Problem(X, y, C=1, kernel=rbf)), rbf(X)
     pairs = np.arange(0, K.size, 71)  # enough entries to show the spread
 
-    def draw(ax: Axes, entries: Axes, D: int, method: str, seed: int) -> str:
+    def draw(ax: Axes, entries: Axes, D: int, landmarks: bool, seed: int) -> str:
         nystroem = Nystroem(gamma=rbf.gamma, n_components=D, random_state=seed)
-        if method == "Nyström":
+        if landmarks:
             nystroem.fit(X)
 
         def features(points: np.ndarray) -> np.ndarray:
-            if method == "Nyström":
+            if landmarks:
                 return nystroem.transform(points)
             return kernels.random_fourier_features(points, rbf.gamma, D, seed)
 
@@ -97,7 +98,7 @@ def approximate_kernel() -> Live:
         linear, estimate = solve(Problem(Z, y, C=1)), Z @ Z.T
         plots.points(ax, X, y)
         plots.boundary(ax, lambda P: features(P) @ linear.w + linear.b, False, resolution=60)
-        if method == "Nyström":
+        if landmarks:
             plots.rings(ax, nystroem.components_, "landmark")
         entries.set(xlim=(-0.05, 1.05), ylim=(-1, 1.6), xlabel="kernel", ylabel="its estimate")
         entries.plot(K.flat[pairs], estimate.flat[pairs], ".", color=plots.MUTED, markersize=3)
@@ -112,7 +113,7 @@ def approximate_kernel() -> Live:
 
     controls = {
         "D": stops("features D", [2, 5, 10, 20, 50, 100, 200], 5),
-        "method": choice("method", ["random Fourier", "Nyström"]),
+        "landmarks": choice("method", {"random Fourier": False, "Nyström": True}),
         "seed": slider("seed", 0, 9, 0, 1),
     }
     return Live(draw, controls, panels=2, size=(9, 3.3))

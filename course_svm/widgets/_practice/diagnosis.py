@@ -1,4 +1,4 @@
-"""Say in one sentence whether an answer to a practice problem is right and, if not, why.
+"""Say in one sentence why an answer to a practice problem is wrong, or give None if it is right.
 
 `best` is the exact solution, which is unique, and all arithmetic is in fractions. Points are
 numbered from 1, as on paper.
@@ -16,75 +16,73 @@ from course_svm.duality import Solution
 _ROUNDED = "is close, but the check is exact. Write fractions, such as 2/3 for 0.667."
 
 
-def mark_hyperplane(best: Solution, w: list[Fraction], b: Fraction) -> str:
+def mistake_in_hyperplane(best: Solution, w: list[Fraction], b: Fraction) -> str | None:
     yours, right = np.array([*w, b]), np.array([*best.w, best.b])
     margins = best.problem.y * (as_fractions(best.problem.X) @ yours[:-1] + b)
     worst, factor = margins.argmin(), _factor(yours, right)
     if factor == 1:
-        return "✓ w and b are right."
+        return None
     if not any(w):
-        return "✗ With w = 0 every point gets the same score, so there is no line."
+        return "With w = 0 every point gets the same score, so there is no line."
     if _close(yours, right):
-        return f"✗ Your (w, b) {_ROUNDED}"
+        return f"Your (w, b) {_ROUNDED}"
     if factor < 0:
-        return "✗ The line is right, but its sides are swapped: w must point to the class +1."
+        return "The line is right, but its sides are swapped: w must point to the class +1."
     if factor > 0:
         return (
-            f"✗ The line is right, but not its scale: the nearest points have y f(x) = {factor}, "
+            f"The line is right, but not its scale: the nearest points have y f(x) = {factor}, "
             "and they must have 1. Rescale w and b together."
         )
     if w == list(best.w):
         if b == -best.b:
-            return "✗ w is right, but b has the wrong sign. We write f(x) = w·x + b, with a plus."
-        return "✗ w is right, but b is not. Use b = y − w·x at a support vector, and only there."
+            return "w is right, but b has the wrong sign. We write f(x) = w·x + b, with a plus."
+        return "w is right, but b is not. Use b = y − w·x at a support vector, and only there."
     if margins[worst] <= 0:
         return (
-            f"✗ Your line does not separate the classes: point {worst + 1} has "
+            f"Your line does not separate the classes: point {worst + 1} has "
             f"y f(x) = {margins[worst]}, which is not positive."
         )
     margin = margins[worst] / math.hypot(*w)
     return (
-        f"✗ Your line separates the classes, but it passes {margin:.3g} from point {worst + 1}, "
+        f"Your line separates the classes, but it passes {margin:.3g} from point {worst + 1}, "
         "and another line leaves more room. Which points should the band touch?"
     )
 
 
-def mark_multipliers(best: Solution, alpha: list[Fraction]) -> str:
+def mistake_in_multipliers(best: Solution, alpha: list[Fraction]) -> str | None:
     yours, y = np.array(alpha), best.problem.y
     factor = _factor(yours, best.alpha)
     if factor == 1:
-        return "✓ α is right."
+        return None
     if _close(yours, best.alpha):
-        return f"✗ Your α {_ROUNDED}"
+        return f"Your α {_ROUNDED}"
     if _factor(yours * y, best.alpha):
-        return (
-            "✗ You have multiplied by the labels. y α carries a sign; α itself is never negative."
-        )
+        return "You have multiplied by the labels. y α carries a sign; α itself is never negative."
     if yours.min() < 0:
         return (
-            f"✗ The multiplier of point {yours.argmin() + 1} is negative, which is not allowed. "
+            f"The multiplier of point {yours.argmin() + 1} is negative, which is not allowed. "
             "If your equations gave that, try another set of support vectors."
         )
     if factor == 2:
-        return "✗ Every α is twice too large. Did you minimise ‖w‖² instead of ‖w‖²/2?"
+        return "Every α is twice too large. Did you minimise ‖w‖² instead of ‖w‖²/2?"
     if factor == Fraction(1, 2):
-        return "✗ Every α is half of what it should be. Did you lose the 1/2 in the dual objective?"
+        return "Every α is half of what it should be. Did you lose the 1/2 in the dual objective?"
     if factor:
-        return "✗ The proportions of α are right, but not its scale. At the optimum Σ α = ‖w‖²."
+        return "The proportions of α are right, but not its scale. At the optimum Σ α = ‖w‖²."
     if sorted(alpha) == sorted(best.alpha):
-        return "✗ These are the right multipliers in the wrong order. Follow the points' numbers."
+        return "These are the right multipliers in the wrong order. Follow the points' numbers."
     if yours @ y:
         return (
-            f"✗ Σ α y must be 0, but your α adds up to {yours[y > 0].sum()} for the class +1 "
+            f"Σ α y must be 0, but your α adds up to {yours[y > 0].sum()} for the class +1 "
             f"and {yours[y < 0].sum()} for the class −1."
         )
     if idle := [i + 1 for i in np.flatnonzero(yours) if best.functional_margins[i] > 1]:
         return (
-            f"✗ The widest band does not touch point {idle[0]}, so by complementary slackness "
+            f"The widest band does not touch point {idle[0]}, so by complementary slackness "
             "its α must be 0."
         )
     w = (yours * y) @ as_fractions(best.problem.X)
-    return f"✗ Your α is balanced, but Σ α y x = {listed(w)}, which is not the optimal w."
+    return f"Your α is balanced, but Σ α y x = {listed(w)}, which is not the optimal w."
 
 
 def listed(numbers: Iterable[object]) -> str:

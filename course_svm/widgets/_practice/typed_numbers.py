@@ -10,8 +10,10 @@ _PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans("âˆ
 _NUMBER = re.compile(r"[+-]?(\d{1,20}(/\d{1,20}|\.\d{0,20})?|\.\d{1,20})")
 
 
-def read_numbers(text: str, name: str, count: int) -> list[Fraction] | None:
+def read_numbers(text: str, name: str, count: int, hint: str = "") -> list[Fraction] | None:
     """Exactly `count` numbers, or None for an empty box. A ValueError says what is unreadable.
+
+    The `hint` is added when there are too many numbers or too few.
 
     >>> read_numbers("w = (1/2, -0.25)", "w", 2)
     [Fraction(1, 2), Fraction(-1, 4)]
@@ -34,6 +36,6 @@ def read_numbers(text: str, name: str, count: int) -> list[Fraction] | None:
         raise ValueError(
             f"{name} needs {'one number' if count == 1 else f'{count} numbers'}, and you gave "
             f"{len(words)}. Commas and spaces separate numbers, so one and a half is 3/2 or 1.5."
-            + (" Give a 0 for each point that is not a support vector." if name == "Î±" else "")
+            + (f" {hint}" if hint else "")
         )
     return [Fraction(word) for word in words] or None

@@ -1,5 +1,7 @@
 """Practice problems on demand: solve one on paper, type the answer, and have it checked exactly."""
 
+from typing import NamedTuple
+
 import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,11 +13,21 @@ from course_svm.exact import practice_problem
 from course_svm.geometry import Hyperplane
 from course_svm.widgets._controls import choice
 from course_svm.widgets._live import Live
-from course_svm.widgets._practice.diagnosis import listed, mark_hyperplane, mark_multipliers
+from course_svm.widgets._practice.diagnosis import (
+    listed,
+    mistake_in_hyperplane,
+    mistake_in_multipliers,
+)
 from course_svm.widgets._practice.typed_numbers import read_numbers
 
-_HELP = ["none", "the support vectors", "the solution"]
+_HELP = {"none": "nothing", "the support vectors": "support", "the solution": "solution"}
 _SUBSCRIPTS = "₁₂₃₄₅₆₇₈"
+_ZEROS = "Give a 0 for each point that is not a support vector."
+
+
+class Reply(NamedTuple):
+    sentence: str
+    is_right: bool = False
 
 
 def practice(seed: int = 1, n: int = 5) -> Live:
@@ -31,7 +43,7 @@ def practice(seed: int = 1, n: int = 5) -> Live:
     def new_problem() -> None:
         nonlocal seed, best
         seed += 1
-        best, show.value = practice_problem(seed, n), _HELP[0]
+        best, show.value = practice_problem(seed, n), "nothing"
         for box in boxes.values():
             box.value = ""
 
@@ -42,12 +54,13 @@ def practice(seed: int = 1, n: int = 5) -> Live:
         ax.grid(True, alpha=0.4)
         plots.points(ax, X, y)
         plots.names(ax, X, range(1, n + 1))
-        lines = [_statement(best), _on_hyperplane(ax, best, w, b), _on_multipliers(best, alpha)]
-        if all(line.startswith("✓") for line in lines[1:]):
+        replies = [_on_hyperplane(ax, best, w, b), _on_multipliers(best, alpha)]
+        lines = [_statement(best), *(reply.sentence for reply in replies)]
+        if all(reply.is_right for reply in replies):
             lines.append(f"Primal and dual objective are both {best.dual}, which proves it.")
-        if show != "none":
+        if show != "nothing":
             plots.rings(ax, X[best.support])
-        if show == "the solution":
+        if show == "solution":
             plots.hyperplane(ax, best.hyperplane, "optimal line", plots.GOOD, linestyle="-.")
             lines.append(_worked(best))
         plots.legend(ax)
@@ -77,26 +90,30 @@ def _statement(best: Solution) -> str:
     return f"Class +1: {positive}. Class −1: {negative}."
 
 
-def _on_hyperplane(ax: Axes, best: Solution, w_text: str, b_text: str) -> str:
+def _on_hyperplane(ax: Axes, best: Solution, w_text: str, b_text: str) -> Reply:
     try:
         w, b = read_numbers(w_text, "w", 2), read_numbers(b_text, "b", 1)
     except ValueError as unreadable:
-        return str(unreadable)
+        return Reply(str(unreadable))
     if w is None or b is None:
-        return "Fill in both w and b to see your line."
+        return Reply("Fill in both w and b to see your line.")
     if any(w):
         plane = Hyperplane(np.array(w, dtype=float), float(b[0]))
         plots.hyperplane(ax, plane, "your line")
         plots.margins(ax, plane, "your f = ±1")
-    return mark_hyperplane(best, w, b[0])
+    mistake = mistake_in_hyperplane(best, w, b[0])
+    return Reply(f"✗ {mistake}") if mistake else Reply("✓ w and b are right.", is_right=True)
 
 
-def _on_multipliers(best: Solution, text: str) -> str:
+def _on_multipliers(best: Solution, text: str) -> Reply:
     try:
-        alpha = read_numbers(text, "α", best.problem.n)
+        alpha = read_numbers(text, "α", best.problem.n, hint=_ZEROS)
     except ValueError as unreadable:
-        return str(unreadable)
-    return "Fill in α to have it checked." if alpha is None else mark_multipliers(best, alpha)
+        return Reply(str(unreadable))
+    if alpha is None:
+        return Reply("Fill in α to have it checked.")
+    mistake = mistake_in_multipliers(best, alpha)
+    return Reply(f"✗ {mistake}") if mistake else Reply("✓ α is right.", is_right=True)
 
 
 def _worked(best: Solution) -> str:
