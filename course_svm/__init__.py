@@ -9,9 +9,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from course_svm.duality import NotSeparableError, Problem, Solution
+    from course_svm.duality import Solution
     from course_svm.estimator import SVC, SVR, OneClassSVM
     from course_svm.geometry import Hyperplane
+    from course_svm.problem import NotSeparableError, Problem
     from course_svm.solvers import solve
 
 __all__ = [
@@ -30,8 +31,8 @@ _HOME = {
     "SVR": "estimator",
     "OneClassSVM": "estimator",
     "Hyperplane": "geometry",
-    "NotSeparableError": "duality",
-    "Problem": "duality",
+    "NotSeparableError": "problem",
+    "Problem": "problem",
     "Solution": "duality",
     "solve": "solvers",
 }

@@ -23,16 +23,9 @@ from course_svm._numerics.tiles import expand
 from course_svm.geometry import Hyperplane
 from course_svm.kernels import Linear
 from course_svm.kkt import KKTReport, bias_interval, kinds_of_point
-from course_svm.problem import NotSeparableError, Problem
+from course_svm.problem import Problem
 
-__all__ = [
-    "KKTReport",
-    "NotSeparableError",
-    "Problem",
-    "Solution",
-    "dual_objective",
-    "primal_objective",
-]
+__all__ = ["Solution", "dual_objective", "primal_objective"]
 
 _TRACE = 1e-13  # a slack this small beside the targets is round-off, even if C is infinite
 

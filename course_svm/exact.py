@@ -9,8 +9,9 @@ import numpy as np
 
 from course_svm._numerics.arrays import Array
 from course_svm._numerics.rational import as_fraction, as_fractions
-from course_svm.duality import NotSeparableError, Problem, Solution
+from course_svm.duality import Solution
 from course_svm.kernels import RBF, Kernel, Linear
+from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers.guards import refuse_conflicts, require_classification
 
 __all__ = ["practice_problem", "solve_exact"]

@@ -8,8 +8,9 @@ import numpy as np
 from course_svm._numerics.arrays import Array, rows_of
 from course_svm._numerics.threads import own_threads
 from course_svm._numerics.tiles import CLASSROOM_SIZE, Tiles
-from course_svm.duality import Problem, Solution
+from course_svm.duality import Solution
 from course_svm.estimator._machines import Machines
+from course_svm.problem import Problem
 from course_svm.solvers._fast.dual import DualState
 from course_svm.solvers._jobs import Problems, TrainingJob
 

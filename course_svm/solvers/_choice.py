@@ -9,7 +9,8 @@ import numpy as np
 from course_svm._numerics.arrays import Array
 from course_svm._numerics.threads import own_threads
 from course_svm._numerics.tiles import CLASSROOM_SIZE, HAS_NUMBA, Tiles, compiles
-from course_svm.duality import NotSeparableError, Problem, Solution
+from course_svm.duality import Solution
+from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers._fast import active_set, block_pivoting, interior_point
 from course_svm.solvers._fast.dual import Dual, Unbounded, rounded, start
 from course_svm.solvers._fast.progress import Progress

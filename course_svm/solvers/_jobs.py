@@ -13,9 +13,9 @@ from scipy.sparse import csr_array
 
 from course_svm._numerics.arrays import Array, rows_of
 from course_svm._numerics.tiles import CLASSROOM_SIZE, Tiles, already_compiled, compiles
-from course_svm.duality import NotSeparableError, Problem, Solution
+from course_svm.duality import Solution
 from course_svm.kernels import Kernel, Linear
-from course_svm.problem import explicit_features, walls
+from course_svm.problem import NotSeparableError, Problem, explicit_features, walls
 from course_svm.solvers._choice import (
     LARGE_LINEAR_TOL,
     Settings,

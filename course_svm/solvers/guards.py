@@ -6,8 +6,9 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf
 
 from course_svm._numerics.arrays import Array, dense_if_small, is_sparse, require_finite
-from course_svm.duality import NotSeparableError, Problem, Solution
+from course_svm.duality import Solution
 from course_svm.kernels import Kernel
+from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers._fast.dual import DualState, evenly_spaced
 
 __all__ = ["require_classification", "warn_if_invalid", "warn_if_unfinished"]

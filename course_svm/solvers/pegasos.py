@@ -25,7 +25,7 @@ from itertools import count, islice
 import numpy as np
 
 from course_svm._numerics.arrays import Array
-from course_svm.duality import Problem
+from course_svm.problem import Problem
 
 __all__ = ["solve_pegasos", "steps"]
 

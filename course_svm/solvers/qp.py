@@ -16,7 +16,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from course_svm._numerics.arrays import Array
-from course_svm.duality import Problem, Solution
+from course_svm.duality import Solution
+from course_svm.problem import Problem
 from course_svm.solvers._choice import finish, require_separable
 from course_svm.solvers._fast.dual import rounded
 from course_svm.solvers._fast.progress import Progress

@@ -25,7 +25,8 @@ from typing import Literal
 
 import numpy as np
 
-from course_svm.duality import Problem, Solution
+from course_svm.duality import Solution
+from course_svm.problem import Problem
 from course_svm.solvers import require_separable
 from course_svm.solvers.guards import require_classification, warn_if_invalid, warn_if_unfinished
 

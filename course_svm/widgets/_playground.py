@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from course_svm import datasets, kernels, plots
-from course_svm.duality import NotSeparableError, Problem, Solution
+from course_svm.duality import Solution
+from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers import solve
 from course_svm.widgets._board import MAX_POINTS, Board
 from course_svm.widgets._controls import choice, log_slider, switch

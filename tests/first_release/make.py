@@ -22,7 +22,7 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
-import surface
+import readings
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Gradebook
 from scipy.sparse import csr_matrix
@@ -229,7 +229,7 @@ def make_course():
         returned = sorted(archive.namelist())
     expected = {
         "status": json.loads(course_svm_command("status", "--json")),
-        "marks": surface.marks(Path()),
+        "marks": readings.marks(Path()),
         "export": Path("../plain.csv").read_text("utf-8-sig").splitlines(),
         "export_into": Path("../canvas.csv").read_text("utf-8-sig").splitlines(),
         "returned_to_canvas": returned,
@@ -291,7 +291,7 @@ def make_models():
     files = {}
     for name, (model, data, y, rows) in cases.items():
         files[f"{name}.pickle"] = pickle.dumps(model.fit(data, y))
-        expected = {"X": rows.tolist(), "readings": surface.readings(model, rows)}
+        expected = {"X": rows.tolist(), "readings": readings.of_model(model, rows)}
         files[f"{name}.json"] = json.dumps(expected)
     files["solution.pickle"] = pickle.dumps(cases["linear"][0].solution_)
     save_zip("models.zip", files)
@@ -322,8 +322,6 @@ if __name__ == "__main__":
         sys.exit("Only the first release, commit 070a0e1, may write these files.")
     shutil.rmtree(STORED)
     STORED.mkdir()
-    save_json("names.json", {name: surface.names(name) for name in surface.PUBLIC_MODULES})
-    save_json("commands.json", surface.commands())
     make_models()
     make_notebooks()
     with tempfile.TemporaryDirectory() as scratch:

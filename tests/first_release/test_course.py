@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 
-from tests.first_release import stored, surface, unpack
+from tests.first_release import readings, stored, unpack
 
 THEN = stored("course.json")
 STANDING = ["assignment", "state", "score", "score_so_far", "max_score", "submitted_at"]
@@ -33,7 +33,7 @@ def standing(rows):
 
 def assert_nothing_changed(course, status):
     assert standing(status().values()) == standing(THEN["status"])
-    assert surface.marks(course) == THEN["marks"]
+    assert readings.marks(course) == THEN["marks"]
 
 
 def text_of(page):
@@ -124,7 +124,7 @@ def test_held_marks_come_back_and_a_changed_answer_is_marked_again(course, comma
     assert waiting == {"ada", "jo"}
 
     command(course, "grade", "ps1", "--jobs", "1")
-    now, marks = status(), surface.marks(course)
+    now, marks = status(), readings.marks(course)
     assert (now["jo"]["state"], now["jo"]["score"]) == ("graded", 9)
     assert marks["jo"]["why"]["manual_comment"] == "Zero deserves a sentence of its own."
     assert (now["ada"]["state"], now["ada"]["score_so_far"]) == ("awaiting marks", 6)

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from tests.first_release import STORED, surface
+from tests.first_release import STORED, readings
 
 with zipfile.ZipFile(STORED / "models.zip") as archive:
     FILES = {name: archive.read(name) for name in archive.namelist()}
@@ -18,7 +18,7 @@ MODELS = [name.removesuffix(".json") for name in FILES if name.endswith(".json")
 def test_a_pickled_svc_says_the_same(name):
     model, then = pickle.loads(FILES[f"{name}.pickle"]), json.loads(FILES[f"{name}.json"])
     for copy in (model, pickle.loads(pickle.dumps(model))):
-        now = surface.readings(copy, np.array(then["X"]))
+        now = readings.of_model(copy, np.array(then["X"]))
         for reading, value in then["readings"].items():
             if reading in ("classes_", "predict"):
                 assert now[reading] == value

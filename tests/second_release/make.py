@@ -172,7 +172,7 @@ def make_course():
     desk = Desk(Course.open(), "ps1")
     expected = {
         "status": json.loads(command("status", "--json")),
-        "marks": first.surface.marks(Path()),
+        "marks": first.readings.marks(Path()),
         "export": Path("../plain.csv").read_text("utf-8-sig").splitlines(),
         "rubric": desk.sheet("ps1/why", "")["rubric"],
         "answers": desk.sheet("ps1/why", "")["answers"],

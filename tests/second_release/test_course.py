@@ -9,7 +9,7 @@ import pytest
 
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._pages.marking.desk import Desk
-from tests.first_release import surface
+from tests.first_release import readings
 from tests.first_release.test_course import STANDING, lines_of, text_of
 from tests.second_release import STORED
 
@@ -33,7 +33,7 @@ def standing(rows):
 
 def assert_nothing_changed(course, command, status):
     assert status() == standing(THEN["status"])
-    assert surface.marks(course) == THEN["marks"]
+    assert readings.marks(course) == THEN["marks"]
     command(course, "export", "-o", "plain.csv")
     now = csv.DictReader(lines_of(course / "plain.csv"))
     for row, then in zip(now, csv.DictReader(THEN["export"]), strict=True):
@@ -61,7 +61,7 @@ def test_the_rubric_the_history_the_conflict_and_the_flag_are_there(course):
 def test_a_marks_file_can_still_be_merged(course, command):
     printed = command(course, "mark", "ps1", "--merge", "marking/ps1_marks_max.json")
     assert "Merged 1 mark" in printed and "ann gave 3, max gave 1" in printed
-    assert surface.marks(course)["hal"]["why"]["manual_score"] == 2
+    assert readings.marks(course)["hal"]["why"]["manual_score"] == 2
 
 
 def test_feedback_holds_the_items_comments_and_own_problem(course, command):

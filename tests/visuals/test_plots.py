@@ -9,9 +9,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from course_svm import datasets, kernels, plots
-from course_svm.duality import Problem
 from course_svm.geometry import Hyperplane
 from course_svm.plots._grid import on_grid
+from course_svm.problem import Problem
 from course_svm.solvers import solve
 from tests.visuals.driving import artist, drawn, labels
 

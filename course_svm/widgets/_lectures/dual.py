@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import datasets, plots
-from course_svm.duality import NotSeparableError, Problem, Solution
+from course_svm.duality import Solution
 from course_svm.geometry import Hyperplane
+from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, slider, switch
 from course_svm.widgets._live import Live

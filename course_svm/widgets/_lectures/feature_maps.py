@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from course_svm import datasets, plots
-from course_svm.duality import NotSeparableError, Problem
 from course_svm.geometry import Hyperplane
 from course_svm.kernels import RBF
+from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, slider, stops
 from course_svm.widgets._live import Live

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import datasets, plots
-from course_svm.duality import Problem
 from course_svm.geometry import Hyperplane, norm
+from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops, switch
 from course_svm.widgets._live import Live

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from course_svm import datasets, plots
-from course_svm.duality import Problem, Solution
+from course_svm.duality import Solution
+from course_svm.problem import Problem
 from course_svm.solvers.smo import Move, Selection, steps
 from course_svm.widgets._controls import choice, slider
 from course_svm.widgets._live import Live

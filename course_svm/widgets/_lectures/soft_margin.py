@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import datasets, plots
-from course_svm.duality import Problem, primal_objective
+from course_svm.duality import primal_objective
 from course_svm.geometry import Hyperplane
+from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import log_slider, slider
 from course_svm.widgets._live import Live

@@ -9,8 +9,8 @@ from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
 from course_svm import plots
-from course_svm.duality import Problem
 from course_svm.kernels import RBF
+from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops
 from course_svm.widgets._live import Live

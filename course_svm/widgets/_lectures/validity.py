@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from course_svm import datasets, plots
-from course_svm.duality import Problem
 from course_svm.kernels import RBF, Linear, Polynomial, Sigmoid, from_function
+from course_svm.problem import Problem
 from course_svm.psd import Verdict, check_matrix
 from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, log_slider, slider
