@@ -23,16 +23,9 @@ from course_svm._numerics.tiles import expand
 from course_svm.geometry import Hyperplane
 from course_svm.kernels import Linear
 from course_svm.kkt import KKTReport, bias_interval, kinds_of_point
-from course_svm.problem import NotSeparableError, Problem
+from course_svm.problem import Problem
 
-__all__ = [
-    "KKTReport",
-    "NotSeparableError",
-    "Problem",
-    "Solution",
-    "dual_objective",
-    "primal_objective",
-]
+__all__ = ["Solution", "dual_objective", "primal_objective"]
 
 _TRACE = 1e-13  # a slack this small beside the targets is round-off, even if C is infinite
 
@@ -90,7 +83,7 @@ class Solution:
             return cls(problem, alpha, expand(problem.kernel, problem.X, beta, problem.X))
         # Where sum beta is 0 but for round-off, leave that round-off out of w.
         balanced = abs(beta.sum()) <= 1e-12 * np.abs(beta).sum()
-        w = beta @ (problem._centred.X if balanced else features)
+        w = beta @ (problem.centred.X if balanced else features)
         return cls(problem, alpha, features @ w, w)
 
     @property
