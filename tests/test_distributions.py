@@ -81,7 +81,7 @@ def test_the_wheels_work_outside_the_checkout(dist, tmp_path):
     install("course_svm-*.whl")
     version = next(dist.glob("course_svm-*.whl")).name.split("-")[1]
     assert python("-m", "course_svm", "--version").stdout == f"course-svm {version}\n"
-    fill = "from course_svm.publishing.workspace import fill, installed, Path"
+    fill = "from course_svm.student.workspace import fill, installed, Path"
     filled = python("-c", f"{fill}; fill(Path('mine')); print(installed.notebooks())")
     assert Path(filled.stdout.strip()).is_relative_to(tmp_path)
     assert len(list(tmp_path.glob("mine/assignments/*/*.ipynb"))) == len(MASTERS)

@@ -89,9 +89,9 @@ def _enter(folder: Path) -> str:
 
 
 def _fill(folder: Path) -> None:
-    from course_svm.publishing.corrections import update_command
-    from course_svm.publishing.update import OTHER_PROBLEM
-    from course_svm.publishing.workspace import fill
+    from course_svm.student.corrections import update_command
+    from course_svm.student.update import OTHER_PROBLEM
+    from course_svm.student.workspace import fill
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -125,7 +125,7 @@ def check(
 ) -> None:
     """Run an assignment's checks afresh, as the Validate button does. Exit 1 if one fails."""
     head_start()
-    from course_svm.publishing.check_sheet import check_sheet
+    from course_svm.student.check_sheet import check_sheet
 
     sheet, console = check_sheet(notebook, hidden), _console()
     table = _table("Question", "Result", "Points")
@@ -160,7 +160,7 @@ def update(
     """Move your answers and your own cells into a corrected assignment, and keep a copy."""
     from course_svm.classroom._assignment.questions import in_plain_text
     from course_svm.classroom._gradebook.notes import Kind, Note
-    from course_svm.publishing.update import update
+    from course_svm.student.update import update
 
     done = update(mine, corrected)
     names = {name: in_plain_text(words) for name, words in done.names.items()}

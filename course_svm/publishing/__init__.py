@@ -1,1 +1,1 @@
-"""From the course to each student's screen. It serves the command line, and has no public names."""
+"""What an instructor hands out. It serves the command line, and has no public names."""

@@ -36,7 +36,7 @@ def pack(course_files: Files) -> tuple[str, bytes]:
     files = {
         **inside("course_svm", code),
         **inside("course_svm/_notebooks", manuals | course_files),
-        f"{name}.data/data/{_SERVER_CONFIG}": code["publishing/templates/course_svm.json"],
+        f"{name}.data/data/{_SERVER_CONFIG}": code["student/templates/course_svm.json"],
         f"{name}.dist-info/METADATA": "\n".join([*metadata, ""]).encode(),
         f"{name}.dist-info/WHEEL": _WHEEL.encode(),
         f"{name}.dist-info/entry_points.txt": str(installed.read_text("entry_points.txt")).encode(),

@@ -20,13 +20,13 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "first_release"))
 import make as first
 import nbformat
 import numpy as np
+from course_svm.publishing.workspace import fill
 from pydantic import TypeAdapter
 
 from course_svm import SVC, SVR, OneClassSVM, kernels
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.markbook import Change, ItemChange, Mark
 from course_svm.classroom._pages.marking.desk import Batch, Desk
-from course_svm.publishing.workspace import fill
 
 first.STORED = STORED = Path(__file__).resolve().parent / "stored"
 command = first.course_svm_command

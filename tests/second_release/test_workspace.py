@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from course_svm.publishing.workspace import fill
+from course_svm.student.workspace import fill
 from tests.second_release import STORED
 
 ASSIGNMENTS = [

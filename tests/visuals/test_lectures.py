@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from course_svm.classroom._course import installed
-from course_svm.publishing import workspace
+from course_svm.student import workspace
 
 NOTEBOOKS = sorted((installed.notebooks() / "lectures").glob("*.ipynb"))
 LECTURES = [path for path in NOTEBOOKS if path.name[0].isdigit()]

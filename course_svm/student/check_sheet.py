@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import Result
 from course_svm.classroom._assignment.cells import parse_notebook
@@ -16,9 +18,8 @@ from course_svm.classroom._gradebook.notes import NeedsAttention
 from course_svm.classroom._gradebook.outcomes import explain
 from course_svm.classroom.grading._beside import MOST_FILES, MOST_MB
 from course_svm.classroom.grading._check import Line, Report, check
-from course_svm.publishing.corrections import Offer, compare, installed_correction, update_command
-from course_svm.publishing.ledger import versions_given
-from course_svm.publishing.pages import render
+from course_svm.student.corrections import Offer, compare, installed_correction, update_command
+from course_svm.student.ledger import versions_given
 
 
 class Standing(Enum):
@@ -142,10 +143,18 @@ def _on_the_files(report: Report, all_pass: bool) -> Iterator[str]:
 
 def print_dialog(notebook: str, address: str) -> None:
     """For the Validate button, as JSON. Its rows link to cells of the notebook at `address`."""
+    pages = Environment(
+        loader=PackageLoader("course_svm.student"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    dialog = pages.get_template("validate.html")
     try:
         sheet = check_sheet(Path(notebook))
     except CourseError as refusal:
-        page, is_complete = render("validate.html", sheet=None, refusal=refusal), False
+        page, is_complete = dialog.render(sheet=None, refusal=refusal), False
     else:
-        page, is_complete = render("validate.html", sheet=sheet, address=address), sheet.is_complete
+        page, is_complete = dialog.render(sheet=sheet, address=address), sheet.is_complete
     print(json.dumps({"html": page, "is_complete": is_complete}))

@@ -38,15 +38,15 @@ from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._check import in_students_words
 from course_svm.classroom.grading._rebuilding.match import match
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
-from course_svm.publishing.corrections import (
+from course_svm.student.corrections import (
     Correction,
     Offer,
     compare,
     installed_correction,
     named_correction,
 )
-from course_svm.publishing.ledger import versions_given
-from course_svm.publishing.open_notebooks import CLOSING_SECONDS, is_open
+from course_svm.student.ledger import versions_given
+from course_svm.student.open_notebooks import CLOSING_SECONDS, is_open
 
 OTHER_PROBLEM = (
     "{source} would give you another problem than the one that you have worked on. Go on with your "

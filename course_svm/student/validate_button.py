@@ -22,12 +22,12 @@ from tornado.ioloop import PeriodicCallback
 
 from course_svm.classroom._course.installed import is_course
 from course_svm.classroom.grading._author import whereabouts
-from course_svm.publishing.open_notebooks import LOOK_SECONDS, Watch
+from course_svm.student.open_notebooks import LOOK_SECONDS, Watch
 
 # The first statement saves seconds, for the reason given in course_svm.cli.
 _CHECK = """
 import sys; sys.modules["rfc3987_syntax"] = None
-from course_svm.publishing.check_sheet import print_dialog
+from course_svm.student.check_sheet import print_dialog
 print_dialog(*sys.argv[1:])
 """
 

@@ -16,7 +16,7 @@ from course_svm.classroom._course.files import write_folder
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note, without_scratch
 from course_svm.classroom._lms.release import release
 from course_svm.classroom.grading import _beside
-from course_svm.publishing.check_sheet import check_sheet
+from course_svm.student.check_sheet import check_sheet
 from tests.grading import toy
 from tests.grading.test_reading import by_plain_nbgrader
 from tests.publishing.lecture import run

@@ -14,9 +14,9 @@ from course_svm.classroom._assignment.version import version_of
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import Files, inside, read_folder, write_whole
 from course_svm.classroom._course.folder import CONFIG_FILE
-from course_svm.publishing.corrections import Offer, compare
-from course_svm.publishing.ledger import Ledger, read_ledger
-from course_svm.publishing.open_notebooks import is_open
+from course_svm.student.corrections import Offer, compare
+from course_svm.student.ledger import Ledger, read_ledger
+from course_svm.student.open_notebooks import is_open
 
 _HIDDEN = [".*", "__pycache__"]
 _ASSIGNMENT_LIST_CONFIG = """\

@@ -12,8 +12,8 @@ from course_svm.classroom._assignment.personal import deal_in
 from course_svm.classroom._assignment.version import correction_of, version_of
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import read_folder
-from course_svm.publishing.check_sheet import check_sheet
-from course_svm.publishing.workspace import Filled, fill
+from course_svm.student.check_sheet import check_sheet
+from course_svm.student.workspace import Filled, fill
 from tests.grading import toy
 from tests.grading.test_personal import master
 from tests.publishing.lecture import run

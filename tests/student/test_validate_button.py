@@ -7,12 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 from course_svm._errors import CourseError
-from course_svm.publishing.open_notebooks import LOOK_SECONDS, is_open
+from course_svm.student.open_notebooks import LOOK_SECONDS, is_open
 from tests.browser import PATIENCE
 from tests.grading import toy
 from tests.grading.running import wait_for
 from tests.publishing.lecture import run
-from tests.publishing.test_update import correct, reword
+from tests.student.test_update import correct, reword
 
 
 def validate(page):

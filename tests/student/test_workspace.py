@@ -8,8 +8,8 @@ import pytest
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.generate import generate
 from course_svm.classroom._course import installed
-from course_svm.publishing.open_notebooks import _lock
-from course_svm.publishing.workspace import Filled, fill
+from course_svm.student.open_notebooks import _lock
+from course_svm.student.workspace import Filled, fill
 from tests.grading import toy
 from tests.publishing.lecture import run
 

@@ -1,0 +1,1 @@
+"""What runs on a student's computer. It serves the command line, and has no public names."""

@@ -1,0 +1,1 @@
+from tests.publishing.conftest import course  # noqa: F401
