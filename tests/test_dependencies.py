@@ -4,7 +4,7 @@ import ast
 import json
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, requires
 from pathlib import Path
 
 import pytest
@@ -83,6 +83,27 @@ def test_a_package_whose_private_names_are_imported_has_an_upper_bound():
     }
     private = {name: file for name, file in imports("course_svm").items() if "._" in name}
     assert {n: file for n, file in private.items() if providers(n).isdisjoint(bounded)} == {}
+
+
+def test_the_instructors_distribution_brings_the_same_as_the_extra():
+    theirs = tomllib.loads((ROOT / "assignments/pyproject.toml").read_text(encoding="utf-8"))
+    assert theirs["project"]["dependencies"] == EXTRAS["instructor"]
+
+
+def test_a_student_installs_no_sphinx():
+    def brought_by(lines):
+        found, waiting = set(), [(line, "") for line in lines]
+        while waiting:
+            line, extra = waiting.pop()
+            one = Requirement(line)
+            if not one.marker or one.marker.evaluate({"extra": extra}):
+                wanted = {(canonicalize_name(one.name), part) for part in ("", *one.extras)} - found
+                waiting += [(line, part) for name, part in wanted for line in requires(name) or []]
+                found |= wanted
+        return {name for name, _ in found}
+
+    assert "sphinx" in brought_by(EXTRAS["instructor"])
+    assert [name for name in brought_by(PROJECT["dependencies"]) if "sphinx" in name] == []
 
 
 def test_every_requirement_has_a_lower_bound():

@@ -16,6 +16,7 @@ from course_svm.classroom._lms.collect import collect
 from course_svm.classroom._lms.export import export_into
 from course_svm.classroom._lms.roster import enrol
 from course_svm.classroom._pages.feedback import feedback
+from course_svm.classroom._pages.markup import typesetter
 from course_svm.classroom._pages.report import report
 from course_svm.classroom.grading._grade import grade
 from course_svm.classroom.grading._running.kernels import obstacle
@@ -27,6 +28,7 @@ def run_demo(folder: Path, assignment: str) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty. Name a new folder for the demo.")
     _simulation.require_attempts(assignment)
+    typesetter()  # if it is missing, say so before the folder is made
     typer.echo(
         f"These {_simulation.STUDENTS} students are simulated, from model-written sample answers "
         "and a few accidents.\nEach step shows the command that you would type."

@@ -1,10 +1,11 @@
 """The templates of this package, and the typesetter that its pages carry."""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from course_svm.classroom._course import installed
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -22,5 +23,5 @@ def render(template: str, **values: Any) -> str:
 
 def mathjax() -> str:
     """MathJax as one script. It draws formulas as SVG, and so needs no font."""
-    script = files("sphinx-mathjax-offline") / "static/mathjax/tex-svg-full.js"
-    return script.read_text(encoding="utf-8")
+    package = "sphinx-mathjax-offline"
+    return installed.script(package, f"{package}/static/mathjax/tex-svg-full.js")

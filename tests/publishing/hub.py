@@ -109,7 +109,8 @@ def teach_a_week(environment, scratch, stack):
     if not environment.exists():
         venv.create(environment, with_pip=True)
     wheel = next(scratch.glob("handout/*.whl"))
-    subprocess.run([environment / "bin/pip", "install", "-q", wheel, "jupyterhub"], check=True)
+    wanted = [f"{wheel}[instructor]", "jupyterhub"]
+    subprocess.run([environment / "bin/pip", "install", "-q", *wanted], check=True)
     for name, mode in {".": 0o755, "etc": 0o755, "home": 0o755, "exchange": 0o1777}.items():
         (scratch / name).mkdir(exist_ok=True)
         (scratch / name).chmod(mode)

@@ -1,5 +1,6 @@
 """Find the notebooks that this machine has for its class, and tell a course from a workspace."""
 
+from importlib.metadata import PackageNotFoundError, distribution
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -68,6 +69,17 @@ def masters() -> Path:
         "In a clone of the repository, run `pip install ./assignments`; without a clone, run "
         '`pip install "git+<repository URL>#subdirectory=assignments"`.'
     )
+
+
+def script(package: str, path: str) -> str:
+    """A typesetter, from one of the packages that students do not install."""
+    try:
+        return Path(str(distribution(package).locate_file(path))).read_text(encoding="utf-8")
+    except PackageNotFoundError:
+        raise CourseError(
+            f"Typesetting formulas needs the package {package}, which only instructors install. "
+            'Run: pip install "course-svm[instructor]"'
+        ) from None
 
 
 def is_course(folder: Path) -> bool:

@@ -24,7 +24,7 @@ from course_svm.classroom._lms import systems as _lms
 from course_svm.classroom._lms.exchange import exchange_folder, hand_back, has_plugin, run_step
 from course_svm.classroom._lms.systems import Lms
 from course_svm.classroom._pages.handed_in import handed_in
-from course_svm.classroom._pages.markup import render_page
+from course_svm.classroom._pages.markup import render_page, typesetter
 
 
 @dataclass
@@ -38,6 +38,7 @@ class Returned:
 
 def feedback(course: Course, assignment: str) -> Returned:
     """Write a page for all work that has been run, and send it back the way that it came."""
+    typesetter()  # if it is missing, say so before an old page is removed
     with course.lock():
         everyone = class_marks(course, assignment)
         stale = [marks for marks in everyone if marks.status.state is State.NOT_GRADED]

@@ -8,7 +8,6 @@ import base64
 import hashlib
 import re
 from functools import cache, lru_cache
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from course_svm.classroom._course import installed
 from course_svm.classroom._pages.pictures import Pictures
 
 MAX_CHARACTERS = 50_000  # of one answer or comment; the rest is left off the page
@@ -68,9 +68,8 @@ def _templates() -> Environment:
 @cache
 def typesetter() -> Markup:
     """The script that turns each `<span class="tex">` of a page into MathML."""
-    katex = distribution("sphinxcontrib-katex").locate_file("sphinxcontrib/katex.min.js")
-    parts = (Path(str(katex)), TEMPLATES / "typeset.js")
-    return Markup("\n".join(path.read_text(encoding="utf-8") for path in parts))
+    katex = installed.script("sphinxcontrib-katex", "sphinxcontrib/katex.min.js")
+    return Markup("\n".join([katex, (TEMPLATES / "typeset.js").read_text(encoding="utf-8")]))
 
 
 @cache
