@@ -168,9 +168,10 @@ def update(
         typer.echo(
             f"Updated {mine}. Answers kept: {done.answers}. Your own cells: {done.own_cells}."
         )
+    elif done.files:
+        typer.echo(f"{mine} is that version already.")
     else:
-        rest = "." if done.files else ", so nothing was changed."
-        typer.echo(f"{mine} is that version already{rest}")
+        typer.echo(f"{mine} is that version already, so nothing was changed.")
     cells = {
         "Changed, so read these again": done.changed,
         "New": done.new,

@@ -118,8 +118,13 @@ def play_recordings(notebook: NotebookNode, address: Callable[[str], str] = str)
 def code_display(cells: list[NotebookNode], index: int) -> Code:
     metadata = cells[index].metadata
     is_folded = metadata.get("jupyter", {}).get("source_hidden")
-    if is_folded and index and re.search(r"<summary>\W*Solution", cells[index - 1].source):
+    if is_folded and index and _has_fold(cells[index - 1]):
         return Code.SOLUTION
     if metadata.get("transient", {}).get("remove_source"):
         return Code.REMOVED
     return Code.FOLDED if is_folded else Code.SHOWN
+
+
+def _has_fold(cell: NotebookNode) -> bool:
+    """Folded code directly under folded prose belongs to it, and would give it away."""
+    return cell.cell_type == "markdown" and "</details>" in cell.source

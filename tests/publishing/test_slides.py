@@ -1,12 +1,15 @@
 """`course-svm slides`: one file that presents offline and prints."""
 
 import re
+from importlib.metadata import distribution
 
 import nbformat
 import pytest
 
 from course_svm._errors import CourseError
-from tests.publishing.lecture import assert_question_and_widget_work, run, typeset, watch
+from course_svm.classroom._course import installed
+from course_svm.publishing.lectures import Code, code_display
+from tests.publishing.lecture import FOLDED, assert_question_and_widget_work, run, typeset, watch
 
 
 @pytest.mark.slow
@@ -59,6 +62,24 @@ def test_a_deck_presents_offline_and_prints_a_page_for_each_slide(course, page):
 def test_a_slip_is_refused(course, arguments, message):
     with pytest.raises(CourseError, match=message):
         run(course.root, "slides", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("above", "display"),
+    [
+        ("<details><summary>解答</summary>\n\n42\n</details>", Code.SOLUTION),
+        ("The figure shows the solution.", Code.FOLDED),
+    ],
+)
+def test_a_solution_is_known_by_its_fold_in_any_language(above, display):
+    cells = [nbformat.v4.new_markdown_cell(above), nbformat.v4.new_code_cell(metadata=FOLDED)]
+    assert code_display(cells, 1) is display
+
+
+def test_without_the_typesetter_it_gives_the_command(course, monkeypatch):
+    monkeypatch.setattr(installed, "distribution", lambda name: distribution(f"no-{name}"))
+    with pytest.raises(CourseError, match=r'pip install "course-svm\[instructor\]"'):
+        run(course.root, "slides", "7")
 
 
 def test_a_lecture_that_fails_is_named_and_gives_no_deck(tmp_path):
