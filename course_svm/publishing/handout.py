@@ -11,6 +11,7 @@ from traitlets.config import Config
 from course_svm.classroom._assignment.cells import read_notebook
 from course_svm.classroom._assignment.gate import released_files
 from course_svm.classroom._assignment.generate import remembered
+from course_svm.classroom._assignment.links import relinked_files
 from course_svm.classroom._course.files import Files, inside, remove_folder, write_whole, zipped
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._lms.exchange import exchange_folder
@@ -35,8 +36,8 @@ def write_handout(course: Course, target: Path) -> Handout:
     with course.lock():
         released = [one for one in course.assignments() if _is_released(course, one, exchange)]
         for name in released:
-            notebooks |= inside(f"assignments/release/{name}", released_files(course, name))
-    wheel_name, package = wheel.pack(notebooks)
+            notebooks |= inside(f"assignments/{name}", released_files(course, name))
+    wheel_name, package = wheel.pack(relinked_files(notebooks))
     page = render("start_here.html", assignments=released, date=date.today())
     files = {
         "START-HERE.html": page.encode(),

@@ -15,10 +15,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
-from docutils.nodes import make_id
 from nbformat import NotebookNode
 
 from course_svm._errors import CourseError
+from course_svm.classroom._assignment.links import relinked
 from course_svm.classroom._course.files import write_folder
 from course_svm.classroom._course.installed import MANUALS, notebooks
 from course_svm.publishing.lectures import (
@@ -123,17 +123,16 @@ def _embed_attachments(cell: NotebookNode) -> str:
 
 
 def _relink(markdown: str, pages: set[str]) -> str:
-    """Point links at the site's pages and headings. One to homework becomes plain text."""
+    """Point links at the site's pages and headings. One to any other becomes plain text."""
+    from docutils.nodes import make_id  # of the extra, which `build_site` has looked for
 
     def mend(link: re.Match[str]) -> str:
         text, file, heading = link.groupdict("").values()
-        if file and unquote(file) not in pages:
-            return text
         page = "index.ipynb" if file == "start.ipynb" else file
         anchor = f"#{make_id(unquote(heading))}" if heading else ""
         return f"[{text}]({page}{anchor})"
 
-    return _LOCAL_LINK.sub(mend, markdown)
+    return _LOCAL_LINK.sub(mend, relinked(markdown, pages.__contains__))
 
 
 def _replace_site(target: Path, built: Path) -> None:

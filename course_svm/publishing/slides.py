@@ -12,6 +12,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from course_svm.classroom._assignment.links import relinked
 from course_svm.publishing.lectures import Code, code_display, play_recordings, run
 from course_svm.publishing.pages import mathjax, render
 
@@ -24,6 +25,7 @@ class Slide:
 
 def deck(lecture: Path) -> str:
     """Run the lecture, and lay it out by each cell's slide type."""
+    typesetter = Markup(mathjax())  # if it is missing, say so before the lecture has run
     notebook = run(lecture)
     play_recordings(notebook)
     slides = [Slide()]
@@ -45,7 +47,7 @@ def deck(lecture: Path) -> str:
         name=lecture.stem,
         slides=[slide for slide in slides if any(map(any, slide.steps))],
         colours=Markup(HtmlFormatter().get_style_defs(".highlight")),
-        mathjax=Markup(mathjax()),
+        mathjax=typesetter,
     )
 
 
@@ -90,7 +92,7 @@ def _markdown(source: str, folder: Path, attachments: NotebookNode | None = None
     renderer = _Renderer(
         embed_images=True, exclude_anchor_links=True, path=str(folder), attachments=attachments
     )
-    return Markup(MarkdownWithMath(renderer).render(source))
+    return Markup(MarkdownWithMath(renderer).render(relinked(source, lambda file: False)))
 
 
 class _Renderer(IPythonRenderer):

@@ -7,6 +7,7 @@ import base64
 import csv
 import hashlib
 import io
+import re
 from datetime import UTC, datetime
 from importlib.metadata import distribution
 from pathlib import Path
@@ -22,7 +23,7 @@ _WHEEL = "Wheel-Version: 1.0\nGenerator: course-svm\nRoot-Is-Purelib: true\nTag:
 
 
 def pack(course_files: Files) -> tuple[str, bytes]:
-    """A wheel's name and content. `course_files` lie under lectures/ and assignments/release/."""
+    """A wheel's name and content. `course_files` are laid out as in a student's workspace."""
     installed = distribution("course-svm")
     # pip would not replace a wheel by another of the same version.
     version = f"{installed.version.partition('+')[0]}+{datetime.now(UTC):%Y%m%d%H%M%S%f}"
@@ -33,9 +34,13 @@ def pack(course_files: Files) -> tuple[str, bytes]:
 
     code = read_folder(_PACKAGE, ["_notebooks", "__pycache__", ".*"])
     manuals = {f"docs/{one}.md": (notebooks() / f"docs/{one}.md").read_bytes() for one in MANUALS}
+    packed = {
+        re.sub("^assignments/", "assignments/release/", path): content
+        for path, content in course_files.items()
+    }
     files = {
         **inside("course_svm", code),
-        **inside("course_svm/_notebooks", manuals | course_files),
+        **inside("course_svm/_notebooks", manuals | packed),
         f"{name}.data/data/{_SERVER_CONFIG}": code["student/templates/course_svm.json"],
         f"{name}.dist-info/METADATA": "\n".join([*metadata, ""]).encode(),
         f"{name}.dist-info/WHEEL": _WHEEL.encode(),

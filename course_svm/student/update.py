@@ -23,6 +23,7 @@ from course_svm.classroom._assignment.cells import (
     unstamped,
 )
 from course_svm.classroom._assignment.given import Template
+from course_svm.classroom._assignment.links import relink
 from course_svm.classroom._assignment.questions import Outline, names_for_student, outline_of
 from course_svm.classroom._assignment.version import (
     contents_of,
@@ -77,6 +78,7 @@ def update(path: Path, corrected: Path | None = None) -> Update:
     mine = parse_notebook(path.name, before)
     correction, offer = _accepted(path, mine, corrected)
     release = correction.notebook
+    relink(release, ".", lambda file: file in correction.files or (path.parent / file).exists())
     then, now = (outline_of(path.stem, {path.stem: one.cells}) for one in (mine, release))
     names = names_for_student(then, mine.cells) | names_for_student(now, release.cells)
     result, after = Update(now, names), None

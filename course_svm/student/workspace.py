@@ -2,21 +2,23 @@
 
 import hashlib
 import json
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import parse_notebook
+from course_svm.classroom._assignment.cells import parse_notebook, with_links
+from course_svm.classroom._assignment.links import relinked_files
 from course_svm.classroom._assignment.version import version_of
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import Files, inside, read_folder, write_whole
 from course_svm.classroom._course.folder import CONFIG_FILE
+from course_svm.classroom.grading._check import is_on_a_hub
 from course_svm.student.corrections import Offer, compare
 from course_svm.student.ledger import Ledger, read_ledger
 from course_svm.student.open_notebooks import is_open
+from course_svm.student.start_page import START_PAGE, with_homework
 
 _HIDDEN = [".*", "__pycache__"]
 _ASSIGNMENT_LIST_CONFIG = """\
@@ -43,15 +45,12 @@ class Filled:
 def fill(workspace: Path) -> Filled:
     """Give the workspace what it lacks, and the newest version of each file that holds no work."""
     filled = Filled(fetches=installed.has_exchange())
-    offered = inside("lectures", read_folder(installed.lectures(), _HIDDEN))
     if filled.fetches:
         (workspace / "assignments").mkdir(parents=True, exist_ok=True)
         if not (workspace / CONFIG_FILE).exists():
             write_whole(workspace / CONFIG_FILE, _ASSIGNMENT_LIST_CONFIG.encode())
-    elif installed.releases().is_dir():
-        offered |= inside("assignments", read_folder(installed.releases(), _HIDDEN))
 
-    ledger = read_ledger(workspace)
+    offered, ledger = _offered(workspace, filled.fetches), read_ledger(workspace)
     offers = _offers(workspace, offered, ledger)
     # The data beside a notebook that is not to be replaced belong to that notebook.
     theirs = (Offer.OLDER, Offer.UNKNOWN, Offer.OTHER_PROBLEM)
@@ -65,8 +64,9 @@ def fill(workspace: Path) -> Filled:
             continue
         if not target.exists():
             filled.added.append(write_whole(target, content))
-        elif (have := _digest(target.read_bytes())) == new:
-            pass
+        elif (have := _digest(mine := target.read_bytes())) == new:
+            if _typed(mine) != _typed(content) and not is_open(target):
+                write_whole(target, content)  # a link has come or gone, which is no news
         elif have == old and not is_open(target):
             filled.renewed.append(write_whole(target, content))
         elif offer is Offer.NEWER:
@@ -78,6 +78,20 @@ def fill(workspace: Path) -> Filled:
         ledger.files[name] = new
     ledger.write(workspace)
     return filled
+
+
+def _offered(workspace: Path, fetches: bool) -> Files:
+    """The course's files, with links to only what the student has or can fetch."""
+    offered = inside("lectures", read_folder(installed.lectures(), _HIDDEN))
+    releases, homework = installed.releases(), {}
+    if releases.is_dir() and (is_on_a_hub() or not fetches):
+        for path in releases.glob("[!.]*/[!.]*.ipynb"):
+            homework[f"assignments/{path.parent.name}/{path.name}"] = path.read_bytes()
+        if not fetches:
+            offered |= inside("assignments", read_folder(releases, _HIDDEN))
+    if START_PAGE in offered:
+        offered[START_PAGE] = with_homework(offered[START_PAGE], homework, fetches)
+    return relinked_files(offered, lambda name: name in homework or (workspace / name).exists())
 
 
 def _offers(workspace: Path, offered: Files, ledger: Ledger) -> dict[Path, Offer]:
@@ -93,13 +107,16 @@ def _offers(workspace: Path, offered: Files, ledger: Ledger) -> dict[Path, Offer
 
 
 def _digest(content: bytes) -> str:
-    """Of a notebook, only what was typed or pasted counts: running it is not work."""
-    with suppress(CourseError):
-        cells = parse_notebook("", content).cells
-        content = json.dumps(
-            [(one.source, one.attachments) for one in cells if one.source]
-        ).encode()
+    if (typed := _typed(content)) is not None:
+        content = json.dumps([(with_links(text), pictures) for text, pictures in typed]).encode()
     return hashlib.sha256(content).hexdigest()
+
+
+def _typed(content: bytes) -> list[tuple[str, NotebookNode]] | None:
+    """Of a notebook, only what was typed or pasted counts: running it is not work."""
+    if not (notebook := _notebook(content)):
+        return None
+    return [(one.source, one.attachments) for one in notebook.cells if one.source]
 
 
 def _notebook(content: bytes) -> NotebookNode | None:

@@ -1,5 +1,6 @@
 """Read a notebook's cells, tell their kinds apart, and name them."""
 
+import html
 import json
 import re
 from collections.abc import Mapping
@@ -17,6 +18,8 @@ from course_svm._errors import CourseError
 MAX_CELLS = 2000
 SKIP = "skip-execution"
 STAMP = re.compile(r"\n{0,2}<!-- course-svm (version|correction) ([0-9a-f]{1,12}) -->")
+NO_LINK, NO_HREF = "data-course-svm-link", "data-course-svm-to="  # as `links.py` hides an address
+_PLAIN_LINK = re.compile(rf'<span {NO_LINK}="([^"]*)">((?:(?!</?span).)*)</span>', re.DOTALL)
 
 Cells = list[NotebookNode]
 
@@ -31,7 +34,13 @@ def text(cell: NotebookNode) -> str:
 
 
 def trimmed(source: str) -> str:
-    return "\n".join(line.rstrip() for line in source.strip().splitlines())
+    return "\n".join(line.rstrip() for line in with_links(source).strip().splitlines())
+
+
+def with_links(source: str) -> str:
+    """The text as its author wrote it, before any of its links was made plain."""
+    source = _PLAIN_LINK.sub(lambda link: f"[{link[2]}]({html.unescape(link[1])})", source)
+    return source.replace(NO_HREF, "href=")
 
 
 def unstamped(source: str) -> str:

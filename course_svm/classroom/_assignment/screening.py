@@ -7,6 +7,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from course_svm.classroom._assignment.gate import Gate
+from course_svm.classroom._assignment.links import relink
 from course_svm.classroom._assignment.notebooks import refuse_copies
 from course_svm.classroom._course.files import read_folder
 from course_svm.classroom._course.folder import Course
@@ -34,7 +35,18 @@ class Screen(NbGraderPreprocessor):
             self.log.warning("Left out %s, which %s.", path, why.value)
         kept = {folder / path for path in files.keys() - stopped} | set(folder.glob("*.ipynb"))
         _keep_only(kept, folder)
+        _follow_lectures(nb, course, names["assignment"])
         return nb, resources
+
+
+def _follow_lectures(release: NotebookNode, course: Course, assignment: str) -> None:
+    """A course with no lectures of its own hands out all the installed ones."""
+
+    def is_there(path: str) -> bool:
+        return not path.startswith("lectures/") or (course.root / path).exists()
+
+    if any(course.root.glob("lectures/[!.]*.ipynb")):
+        relink(release, f"assignments/{assignment}", is_there)
 
 
 def _keep_only(kept: set[Path], folder: Path) -> None:

@@ -13,7 +13,14 @@ from nbformat import NotebookNode, from_dict
 from nbgrader.api import Gradebook
 from nbgrader.utils import is_solution
 
-from course_svm.classroom._assignment.cells import STAMP, grade_id, is_as_given, text, unstamped
+from course_svm.classroom._assignment.cells import (
+    STAMP,
+    grade_id,
+    is_as_given,
+    text,
+    unstamped,
+    with_links,
+)
 from course_svm.classroom._course import store
 from course_svm.classroom._course.files import Files, checksums
 
@@ -103,8 +110,8 @@ def origin(submitted: NotebookNode, releases: list[NotebookNode]) -> NotebookNod
 
 
 def _checksums(notebook: NotebookNode) -> dict[str, str]:
-    """As they were at release, by grade id. A stamp changes that of its cell, which is left out."""
-    cells = [cell for cell in notebook.cells if not STAMP.search(cell.source)]
+    """As they were at release, by grade id. Not those that a stamp or a plain link changed."""
+    cells = [cell for cell in notebook.cells if with_links(unstamped(cell.source)) == cell.source]
     labels = [cell.metadata.get("nbgrader", {}) for cell in cells]
     return {str(one.get("grade_id")): one["checksum"] for one in labels if one.get("checksum")}
 

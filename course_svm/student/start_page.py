@@ -1,0 +1,75 @@
+"""The start page's list of homework, made from what was released, under whatever names."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from urllib.parse import quote
+
+import nbformat
+
+from course_svm._errors import CourseError
+from course_svm.classroom._assignment.cells import parse_notebook, whole_notebook
+from course_svm.classroom._assignment.links import path_from, targets
+from course_svm.classroom._assignment.questions import headings_in
+from course_svm.classroom._course.files import Files
+
+START_PAGE = "lectures/start.ipynb"
+_PLACE = "homework"  # the id of the cell that the list goes above. Without one, it goes last.
+_HEADING = "## Your homework"
+_NONE = "No homework has come with these lectures yet."
+_FETCH = (
+    "Fetch an assignment under **Nbgrader ▸ Assignment List** before you follow its link. "
+    "Look there for newer ones too."
+)
+_ITEM = "- {link} {title}"
+_ITEM_AFTER = "- {link} {title} (after [lecture {number}]({lecture}))"
+
+
+class _Lecture(NamedTuple):
+    number: int
+    name: str
+
+
+def with_homework(page: bytes, homework: Files, fetches: bool) -> bytes:
+    """`homework` holds the released notebooks, by their paths in the workspace."""
+    items = "\n".join(item for _, item in sorted(_items(homework)))
+    paragraphs = [_HEADING, items or _NONE, *([_FETCH] if fetches else [])]
+    cell = nbformat.v4.new_markdown_cell("\n\n".join(paragraphs), id="course-svm-homework")
+    cell.metadata.tags = ["not-on-site"]
+    try:
+        notebook = whole_notebook(START_PAGE, page)
+    except CourseError:
+        return page
+    if notebook.nbformat_minor < 5:  # which has no ids
+        del cell["id"]
+    # An instructor may have taken their page from a workspace, with its list.
+    cells = [one for one in notebook.cells if one.get("id") != cell.get("id", "")]
+    place = next((k for k, one in enumerate(cells) if one.get("id") == _PLACE), len(cells))
+    notebook.cells = [*cells[:place], cell, *cells[place:]]
+    return nbformat.writes(notebook).encode()
+
+
+def _items(homework: Files) -> Iterator[tuple[_Lecture, str]]:
+    """A line for each notebook, with the last lecture that its opening cell links to."""
+    for name, content in homework.items():
+        path, title, linked = PurePosixPath(name), "", []
+        with suppress(CourseError, StopIteration):
+            opening = next(filter(headings_in, parse_notebook(name, content).cells))
+            title, linked = headings_in(opening)[0]["text"], targets(opening.source)
+        words = path.stem if path.stem == path.parent.name else f"{path.parent.name}/{path.stem}"
+        link = f"[`{words}`](../{quote(name)})"
+        lectures = _lectures([path_from(str(path.parent), file) for file in linked])
+        if last := max(lectures, default=None):
+            after = {"number": last.number, "lecture": quote(last.name)}
+            yield last, _ITEM_AFTER.format(link=link, title=title, **after)
+        else:
+            yield _Lecture(-1, ""), _ITEM.format(link=link, title=title)
+
+
+def _lectures(paths: list[str]) -> Iterator[_Lecture]:
+    for path in paths:
+        if found := re.match(r"lectures/(\d+)[^/]*$", path):
+            yield _Lecture(int(found[1]), posixpath.basename(path))
