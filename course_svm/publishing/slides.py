@@ -90,12 +90,23 @@ def _output(output: NotebookNode, folder: Path) -> Markup:
 
 def _markdown(source: str, folder: Path, attachments: NotebookNode | None = None) -> Markup:
     renderer = _Renderer(
-        embed_images=True, exclude_anchor_links=True, path=str(folder), attachments=attachments
+        escape=False,
+        embed_images=True,
+        exclude_anchor_links=True,
+        path=str(folder),
+        attachments=attachments,
     )
     return Markup(MarkdownWithMath(renderer).render(relinked(source, lambda file: False)))
 
 
 class _Renderer(IPythonRenderer):
+    # To embed pictures, nbconvert parses each piece of HTML alone, which closes its open tags.
+    def inline_html(self, html: str) -> str:
+        return super().inline_html(html) if "<img" in html else html
+
+    def block_html(self, html: str) -> str:
+        return super().block_html(html) if "<img" in html else html
+
     def link(self, text: str, url: str, title: str | None = None) -> str:
         """The deck travels alone, so a link to a neighbouring file would lead nowhere."""
         return super().link(text, url, title) if url.startswith(("http:", "https:")) else text

@@ -142,7 +142,9 @@ def test_nor_do_they_on_the_site_or_in_slides(short_course):
     run(short_course.root, "slides", "4", "-o", "deck/4.html")
     assert list(dead_links(short_course.root / "site")) == []
     slides = (short_course.root / "deck/4.html").read_text(encoding="utf-8").partition("<nav>")[0]
-    assert "the five-point SVM" in slides and not re.search(r'<a [^>]*href="(?!http)', slides)
+    assert ">the five-point SVM</span>" in slides and not re.search(
+        r'<a [^>]*href="(?!http)', slides
+    )
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from importlib.metadata import distribution
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course import installed
@@ -74,6 +75,17 @@ def test_a_slip_is_refused(course, arguments, message):
 def test_a_solution_is_known_by_its_fold_in_any_language(above, display):
     cells = [nbformat.v4.new_markdown_cell(above), nbformat.v4.new_code_cell(metadata=FOLDED)]
     assert code_display(cells, 1) is display
+
+
+def test_html_in_prose_stays_html_so_a_solution_stays_folded(tmp_path):
+    (tmp_path / "a.png").write_bytes(b"picture")
+    prose = '<details><summary>Why</summary>\n\nAs <b>1</b> < 2 <img src="a.png">\n\n</details>'
+    cells = [nbformat.v4.new_markdown_cell(prose)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "mine.ipynb")
+    run(tmp_path, "slides", "mine.ipynb")
+    fold = BeautifulSoup((tmp_path / "mine.html").read_bytes(), "html.parser").details
+    assert fold.p.text == "As 1 < 2 " and fold.b.text == "1"
+    assert fold.img["src"].startswith("data:image/png")
 
 
 def test_without_the_typesetter_it_gives_the_command(course, monkeypatch):
