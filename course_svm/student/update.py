@@ -23,6 +23,7 @@ from course_svm.classroom._assignment.cells import (
     unstamped,
 )
 from course_svm.classroom._assignment.given import Template
+from course_svm.classroom._assignment.links import relink
 from course_svm.classroom._assignment.questions import Outline, names_for_student, outline_of
 from course_svm.classroom._assignment.version import (
     contents_of,
@@ -38,15 +39,15 @@ from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._check import in_students_words
 from course_svm.classroom.grading._rebuilding.match import match
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
-from course_svm.publishing.corrections import (
+from course_svm.student.corrections import (
     Correction,
     Offer,
     compare,
     installed_correction,
     named_correction,
 )
-from course_svm.publishing.ledger import versions_given
-from course_svm.publishing.open_notebooks import CLOSING_SECONDS, is_open
+from course_svm.student.ledger import versions_given
+from course_svm.student.open_notebooks import CLOSING_SECONDS, is_open
 
 OTHER_PROBLEM = (
     "{source} would give you another problem than the one that you have worked on. Go on with your "
@@ -77,6 +78,7 @@ def update(path: Path, corrected: Path | None = None) -> Update:
     mine = parse_notebook(path.name, before)
     correction, offer = _accepted(path, mine, corrected)
     release = correction.notebook
+    relink(release, ".", lambda file: file in correction.files or (path.parent / file).exists())
     then, now = (outline_of(path.stem, {path.stem: one.cells}) for one in (mine, release))
     names = names_for_student(then, mine.cells) | names_for_student(now, release.cells)
     result, after = Update(now, names), None
