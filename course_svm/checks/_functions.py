@@ -44,13 +44,13 @@ def function(
             for case in cases:
                 _outcome(known.answer, case)
 
-    if witness := student_code.witness:
-        witness.made(cases)
+    if origins := student_code.origins:
+        origins.made(cases)
 
     def compare(case: Case) -> None:
-        answers = witness and witness.answers
+        answers = origins and origins.answers
         expected = reference(*copied(case))
-        is_ours = answers == (witness and witness.answers)  # or the reference called their code
+        is_ours = answers == (origins and origins.answers)  # or the reference called their code
         result = _settled(answer(*copied(case)))
         if not agrees(result, expected, "The result", tolerance, scale):
             right = _rounded(expected)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from course_svm.classroom._assignment.weights import Change, Weight
-    from course_svm.classroom.grading._trial import Effect, Score
+    from course_svm.classroom.grading._grade import Effect, Score
 
 
 def change_rows(effect: "Effect") -> list[tuple[str, str, str]]:
@@ -20,7 +20,7 @@ def change_rows(effect: "Effect") -> list[tuple[str, str, str]]:
 
 def score_rows(effect: "Effect") -> list[tuple[str, str, str, str]]:
     """Each student whose score moves. The greatest loss comes first, and then the unknown ones."""
-    from course_svm.classroom.grading._trial import Score
+    from course_svm.classroom.grading._grade import Score
 
     rows = []
     for status in effect.after:

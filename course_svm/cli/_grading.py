@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from course_svm.classroom.grading._running.launch import head_start
+from course_svm.classroom.grading._running.sandbox.launch import head_start
 from course_svm.cli._changes import change_rows, score_rows
 from course_svm.cli._week import Section
 
 if TYPE_CHECKING:
     from course_svm.classroom._gradebook.status import Status
-    from course_svm.classroom.grading._trial import Effect
+    from course_svm.classroom.grading._grade import Effect
 
 app = typer.Typer()
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course import installed
-from course_svm.classroom.grading._running.launch import head_start
+from course_svm.classroom.grading._running.sandbox.launch import head_start
 from course_svm.cli._grading import _console, _printable, _table
 
 app = typer.Typer()

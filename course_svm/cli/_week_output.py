@@ -62,7 +62,7 @@ def release(outcome: Release, zone: tzinfo) -> None:
     for path, why in outcome.left_out.items():
         _say(f"Left out {path}, which {why.value}.", warn=True)
     if outcome.watched:
-        from course_svm.classroom.grading._pipeline import only_watched
+        from course_svm.classroom.grading._rehearsal import only_watched
 
         _say(only_watched(outcome.watched), warn=True)
     _schedule(outcome.schedule, zone)

@@ -14,8 +14,8 @@ from course_svm.classroom._assignment.questions import in_plain_text
 from course_svm.classroom._course import installed
 from course_svm.classroom._gradebook.notes import NeedsAttention
 from course_svm.classroom._gradebook.outcomes import explain
-from course_svm.classroom.grading._beside import MOST_FILES, MOST_MB
-from course_svm.classroom.grading._check import Line, Report, check
+from course_svm.classroom.grading._checking.beside import MOST_FILES, MOST_MB
+from course_svm.classroom.grading._checking.check import Line, Report, check
 from course_svm.publishing.corrections import Offer, compare, installed_correction, update_command
 from course_svm.publishing.ledger import versions_given
 from course_svm.publishing.pages import render

@@ -30,14 +30,14 @@ from course_svm.classroom._assignment.version import (
 )
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import Files, read_folder
-from course_svm.classroom.grading._beside import (
+from course_svm.classroom.grading._checking.beside import (
     LITTER,
     MOST_FILES,
     MOST_MB,
     files_beside,
     named_files,
 )
-from course_svm.classroom.grading._check import is_on_a_hub
+from course_svm.classroom.grading._checking.check import is_on_a_hub
 from course_svm.classroom.grading._rebuilding.match import belongs, likeness
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)

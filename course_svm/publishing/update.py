@@ -35,7 +35,7 @@ from course_svm.classroom._assignment.version import (
 )
 from course_svm.classroom._course.files import Files, write_whole
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._check import in_students_words
+from course_svm.classroom.grading._checking.check import in_students_words
 from course_svm.classroom.grading._rebuilding.match import match
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from course_svm.publishing.corrections import (

@@ -21,7 +21,7 @@ from tornado import web
 from tornado.ioloop import PeriodicCallback
 
 from course_svm.classroom._course.installed import is_course
-from course_svm.classroom.grading._author import whereabouts
+from course_svm.classroom.grading._checking.author import whereabouts
 from course_svm.publishing.open_notebooks import LOOK_SECONDS, Watch
 
 # The first statement saves seconds, for the reason given in course_svm.cli.

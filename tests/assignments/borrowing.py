@@ -10,9 +10,11 @@ from nbformat.v4 import new_code_cell
 from course_svm.classroom._assignment.cells import grade_id, is_test
 from course_svm.classroom._assignment.given import Assignment, with_sources
 from course_svm.classroom._gradebook.outcomes import auto_score, outcomes
-from course_svm.classroom.grading._pipeline import Pipeline
+from course_svm.classroom.grading._hold import hold_if_in_doubt
+from course_svm.classroom.grading._preparing.prepare import Preparer
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from course_svm.classroom.grading._running.pools import local_pool
+from course_svm.classroom.grading._settle import settle
 from tests.assignments.notebooks import cells_of
 
 MISTAKE = "Not written yourself"
@@ -105,16 +107,17 @@ def graders(course, name):
     assignment = Assignment.load(course, name)
     (template,) = assignment.templates
     visible = replace(template, graded=with_sources(template.release, {}), master=None)
-    validating = Pipeline(replace(assignment, templates=[visible]), course, "validate")
-    grading = Pipeline(assignment, course)
+    validating = Preparer(replace(assignment, templates=[visible]), course, "validate")
+    grading = Preparer(assignment, course)
 
-    def scorer(pipeline):
+    def scorer(preparer):
         def score(answers):
             """The points and the outcome of each test."""
-            assert pipeline is validating or rehearse() == []  # so the judge hears every check
-            (template,) = pipeline.assignment.templates
+            assert preparer is validating or rehearse() == []  # so the judge runs every check
+            (template,) = preparer.assignment.templates
             work = [rebuild(template, handed_in(template.release, answers))]
-            pipeline.judge(work, pool.submit(pipeline.job(work, {})).result())
+            settle(work, pool.submit(preparer.job(work, {})).result(), preparer.scoring)
+            hold_if_in_doubt(work)
             cells = work[0].notebook.cells
             return {
                 grade_id(cell): (auto_score(cell), outcome)

@@ -9,9 +9,11 @@ from course_svm.classroom._assignment.given import Assignment, with_sources
 from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._gradebook.outcomes import auto_score, errors
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._pipeline import Pipeline
+from course_svm.classroom.grading._hold import hold_if_in_doubt
+from course_svm.classroom.grading._preparing.prepare import Preparer
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from course_svm.classroom.grading._running.pools import local_pool
+from course_svm.classroom.grading._settle import settle
 from tests.assignments.notebooks import ASSIGNMENTS, attempts_at, cells_of
 
 ADDRESS = re.compile(r" at 0x\w+")
@@ -29,18 +31,19 @@ def compare(folder, name, attempts):
     assignment = Assignment.load(course, name)
     (template,) = assignment.templates
     model = {cell.id: cell.source for cell in cells_of(name) if cell.is_answer}
-    judged, shared = Pipeline(assignment, course), Pipeline(assignment, course)
+    judged, shared = Preparer(assignment, course), Preparer(assignment, course)
     with local_pool(judged.sandbox, 1) as pool:
         assert judged.rehearse(pool) == []
 
-        def run(pipeline, attempt):
+        def run(preparer, attempt):
             submitted = with_sources(template.release, model | attempt["cells"])
             for cell in submitted.cells:
                 cell.attachments = {}
             work = [rebuild(template, submitted)]
-            job = pipeline.job(work, assignment.support)
-            assert bool(job.scripts[0].hearings) == (pipeline is judged)
-            pipeline.judge(work, pool.submit(job).result())  # raises if the work would be held
+            job = preparer.job(work, assignment.support)
+            assert bool(job.scripts[0].judged) == (preparer is judged)
+            settle(work, pool.submit(job).result(), preparer.scoring)
+            hold_if_in_doubt(work)
             return verdicts(work[0])
 
         for attempt in attempts:

@@ -180,7 +180,7 @@ def verdicts(kernel, tmp_path, monkeypatch):
         assert judge._execute(SETUP, variables) is None
         kernel.send(answer)
         with monkeypatch.context() as restored:
-            for name in ("ask_the_kernel", "witness"):
+            for name in ("ask_the_kernel", "origins"):
                 restored.setattr(student_code, name, None)
             reply = judge.run_cell(variables, kernel, check, tmp_path / "log")
         judge.Peer(kernel, {}, {}).send("finished")
@@ -221,4 +221,4 @@ def test_what_cannot_cross_whole_is_held(verdicts, answer, claim):
 )
 def test_an_earlier_result_is_not_described_as_the_checks_case(verdicts, result, passed_on, shown):
     _, reply = verdicts(f"lambda x, y=0: {result}", f"f({passed_on}) is None")
-    assert list(reply["testimony"]["vouched"].values()) == [shown]
+    assert list(reply["origins"]["vouched"].values()) == [shown]

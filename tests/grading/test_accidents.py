@@ -13,6 +13,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from course_svm.classroom._assignment.generate import generate
 from course_svm.classroom._gradebook.status import State
 from course_svm.classroom.grading._grade import grade
+from course_svm.classroom.grading._running import limits
+from course_svm.classroom.grading._running.execute import WAS_CUT
 from tests.grading import toy
 from tests.grading.toy import RIGHT, WRONG_MEAN, WRONG_SQUARE, answered, find, released, submit
 
@@ -202,6 +204,7 @@ written("logs", ALL, "warning in", mean=NOISY.format("print('hm', file=sys.stder
 written("warns_and_is_wrong", WITHOUT_MEAN, "^$", mean=NOISY.format("warnings.warn('hm')", 0))
 written("long_line", ALL, "too long, and was cut", mean=NOISY.format("print('x' * 20_000_000)", 3))
 written("long_line_wrong", WITHOUT_MEAN, "was cut", mean=NOISY.format("print('x' * 10**7)", 0))
+written("quotes_the_cut", ALL, "^$", mean=NOISY.format(f"print({limits._CUT!r})", 3))
 written("asks", WITHOUT_MEAN, r"input\(\) was called in the test", mean=NOISY.format("input()", 3))
 written("odd_text", ALL, "^$", mean=NOISY.format("print('\\udc80\\0')  # \ud800", 3))
 written("exits", ALL, "^$", square=RIGHT["square"] + "\nexit()\nimport time; time.sleep(0.2)")
@@ -449,6 +452,7 @@ def test_every_graded_notebook_is_valid_small_and_holds_the_written_answer(grade
             notebook = nbformat.reader.reads(path.read_text(encoding="utf-8"))
             nbformat.validate(notebook)
             assert path.stat().st_size < 3_000_000
+            assert not any(WAS_CUT in cell.metadata for cell in notebook.cells)
             assert RIGHT["why"] in [cell.source for cell in notebook.cells]
             if "metadata" in student:
                 MetadataValidator().validate_nb(notebook)

@@ -16,7 +16,7 @@ from course_svm.classroom._course.files import read_folder
 from course_svm.classroom._gradebook import reweigh
 from course_svm.classroom._gradebook.status import State, statuses
 from course_svm.classroom.grading._grade import grade
-from course_svm.classroom.grading._rebuilding.choose import choose
+from course_svm.classroom.grading._rebuilding.choose import choose_and_rebuild
 from tests.grading import running, toy
 from tests.grading.toy import WRONG_MEAN, answered, mark, submit
 
@@ -130,7 +130,9 @@ def test_a_version_that_was_not_kept_is_not_called_damaged(tmp_path, has_stamp):
     cells = [*toy.master_cells(), toy.cell("odd", "Yes.", "markdown", solution=True, points=1)]
     cells[4].metadata.nbgrader.points = 5
     course = toy.toy_course(tmp_path / "now", cells=cells)
-    (rebuilt,), _ = choose(Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(old).encode()})
+    (rebuilt,), _ = choose_and_rebuild(
+        Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(old).encode()}
+    )
     assert [note.kind.name for note in rebuilt.notes] == ["EARLIER_VERSION"]
     assert rebuilt.unasked == {"odd"}
 

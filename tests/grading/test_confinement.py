@@ -15,9 +15,9 @@ import pytest
 
 import course_svm
 from course_svm.classroom.grading._grade import grade
-from course_svm.classroom.grading._running import calls, launch
 from course_svm.classroom.grading._running import kernels as _kernels
 from course_svm.classroom.grading._running.pools import local_pool
+from course_svm.classroom.grading._running.sandbox import calls, launch
 from tests.grading import toy
 from tests.grading.running import finish, start, wait_for
 from tests.grading.test_systems import SANDBOX, job, printed, run
@@ -195,7 +195,7 @@ def test_what_a_fork_would_lose_gets_a_fresh_kernel_that_is_still_confined(
 @pytest.mark.slow
 def test_the_usual_libraries_do_not_cost_the_fork():
     modules = ["matplotlib.pyplot", "sympy", "sklearn.datasets", "pandas", "ipywidgets"]
-    code = f"from course_svm.classroom.grading._running.warm import warm; assert warm({modules})"
+    code = f"from {launch.__package__}.warm import warm; assert warm({modules})"
     subprocess.run([sys.executable, "-c", code], env=launch.environment(()), check=True)
 
 

@@ -5,7 +5,7 @@ import pytest
 from course_svm.checks._remote import clock
 from course_svm.classroom._gradebook.notes import Kind
 from course_svm.classroom.grading._grade import grade
-from course_svm.classroom.grading._running import crossing
+from course_svm.classroom.grading._running import limits
 from tests.grading import toy
 
 
@@ -22,7 +22,7 @@ def test_the_kernel_is_believed_only_so_far(monkeypatch):
         now[0] += coding
         watch.coded(start=now[0] - coding)
         now[0] += waited - coding
-        watch.hear(worked)
+        watch.receive(worked)
         return watch.claimed, watch.believed
 
     assert exchange(5, worked=0) == (0, 0)  # the test's imports
@@ -32,7 +32,7 @@ def test_the_kernel_is_believed_only_so_far(monkeypatch):
 
 
 def test_a_cell_and_a_notebook_get_back_only_so_much(tmp_path):
-    allowance = crossing.Allowance(cell_seconds=30, notebook_seconds=600)
+    allowance = limits.Allowance(cell_seconds=30, notebook_seconds=600)
 
     def after(log, allowance=allowance):
         allowance.open(tmp_path).write_text(log, encoding="ascii")
@@ -40,10 +40,12 @@ def test_a_cell_and_a_notebook_get_back_only_so_much(tmp_path):
 
     assert after("") == (False, 0)
     assert after("1 1\n2 2\n3") == (False, 2)  # the judge is still writing the last line
+    long = f"{1 / 3e7} {1 / 3e7}\n"  # only the end of the log is read
+    assert after(long * 1000 + long[:-1], limits.Allowance(30, 600)) == (False, 1 / 3e7)
     assert after("8 3\n") == (True, 3)
     assert after("100 100\n") == (True, 100)
     assert [after("999 999\n")[1] for _ in range(2)] == [495, 0]
-    assert after("999 999\n", crossing.Allowance(2, 600)) == (True, 2 * crossing.MOST_LIMITS)
+    assert after("999 999\n", limits.Allowance(2, 600)) == (True, 2 * limits.MOST_LIMITS)
 
 
 # In place of 360,000 quick crossings, a few that take a known time, whatever the machine.
@@ -84,7 +86,7 @@ def test_crossing_counts_against_neither_limit(tmp_path):
 
 @pytest.mark.slow
 def test_an_endless_loop_over_a_callback_ends_and_is_held(tmp_path, monkeypatch):
-    monkeypatch.setattr(crossing, "MOST_LIMITS", 2)
+    monkeypatch.setattr(limits, "MOST_LIMITS", 2)
     status = graded(tmp_path, "c.Execute.timeout = 2", "def total(f):\n    while True: f(-1)")
     assert status.hold.kind is Kind.SLOW_CROSSING
 

@@ -8,10 +8,10 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from course_svm.classroom.grading._running import launch
 from course_svm.classroom.grading._running.execute import Job, Script
 from course_svm.classroom.grading._running.kernels import Sandbox
 from course_svm.classroom.grading._running.pools import local_pool
+from course_svm.classroom.grading._running.sandbox import launch
 
 pytestmark = [
     pytest.mark.slow,

@@ -12,10 +12,10 @@ from IPython.lib.pretty import pretty
 from matplotlib.figure import Figure
 
 from course_svm.classroom._gradebook.notes import Kind
-from course_svm.classroom.grading._check import check
+from course_svm.classroom.grading._checking.check import check
 from course_svm.classroom.grading._grade import grade
-from course_svm.classroom.grading._partial_credit import read_score
 from course_svm.classroom.grading._rehearsal import master_failures
+from course_svm.classroom.grading._settle import read_score
 from tests.grading import toy
 from tests.grading.running import nbgrader
 

@@ -23,7 +23,7 @@ from course_svm.classroom._lms.release import release
 from course_svm.classroom._nbgrader.model_answers import ShowModelAnswers
 from course_svm.classroom._pages.feedback import feedback
 from course_svm.classroom._pages.review.page import review
-from course_svm.classroom.grading._check import check
+from course_svm.classroom.grading._checking.check import check
 from course_svm.classroom.grading._grade import grade
 from tests.checks.test_problem import CHECK, PROBLEM, SOLUTION
 from tests.grading.toy import cell, find, released, submit, toy_course, write_master

@@ -12,7 +12,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import grade_id, parse_notebook, unstamped
 from course_svm.classroom._assignment.given import Assignment, Template, load_templates
 from course_svm.classroom._course.receipt import read_timestamp
-from course_svm.classroom.grading._rebuilding.choose import choose
+from course_svm.classroom.grading._rebuilding.choose import choose_and_rebuild
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from tests.grading import toy
 
@@ -113,7 +113,9 @@ def by_plain_nbgrader(notebook, has_ids=True):
 @pytest.mark.parametrize("has_ids", [True, False])
 def test_a_missing_stamp_is_not_writing_of_the_students(course, has_ids):
     work = by_plain_nbgrader(toy.answered(course, why="YOUR ANSWER HERE"), has_ids)
-    (rebuilt,), _ = choose(Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(work).encode()})
+    (rebuilt,), _ = choose_and_rebuild(
+        Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(work).encode()}
+    )
     assert rebuilt.work() == [toy.RIGHT["square"], toy.RIGHT["mean"]]
     assert (rebuilt.loose_writing(), rebuilt.notes) == ({}, [])
 
@@ -122,7 +124,9 @@ def test_nor_is_it_damage_or_another_version_if_the_first_cell_is_locked(tmp_pat
     cells = [toy.cell("title", "# Set 1", "markdown"), *toy.master_cells()[1:]]
     course = toy.toy_course(tmp_path, cells=cells)
     work = by_plain_nbgrader(toy.answered(course))
-    (rebuilt,), _ = choose(Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(work).encode()})
+    (rebuilt,), _ = choose_and_rebuild(
+        Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(work).encode()}
+    )
     assert (rebuilt.loose_writing(), rebuilt.notes) == ({}, [])
 
 
@@ -131,8 +135,8 @@ def test_a_corrected_file_does_not_make_a_marked_task_other_work(tmp_path):
     task.metadata.nbgrader.update(task=True, grade=False)
     course = toy.toy_course(tmp_path, cells=[*toy.master_cells(), task])
     handed_in = {"ps1.ipynb": json.dumps(toy.answered(course)).encode()}
-    (before,), _ = choose(Assignment.load(course, "ps1"), handed_in)
+    (before,), _ = choose_and_rebuild(Assignment.load(course, "ps1"), handed_in)
     (course.source("ps1") / "data.csv").write_text("1")
-    (after,), _ = choose(Assignment.load(course, "ps1"), handed_in)
+    (after,), _ = choose_and_rebuild(Assignment.load(course, "ps1"), handed_in)
     assert "correction 1" in after.template.release.cells[0].source
     assert (after.answers(), after.notes) == (before.answers(), [])

@@ -15,7 +15,7 @@ from course_svm.classroom._assignment.version import version_of
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._lms.release import release
-from course_svm.classroom.grading._check import check
+from course_svm.classroom.grading._checking.check import check
 from tests.assignments.decoding import PACKED, earned_by_pasting
 from tests.assignments.notebooks import Cell
 from tests.checks.cells import Cells

@@ -15,9 +15,10 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from course_svm._errors import CourseError
-from course_svm.classroom.grading._running import kernels, launch, pools
-from course_svm.classroom.grading._running.execute import Hearing, Job, Script, has_passed
+from course_svm.classroom.grading._running import kernels, pools
+from course_svm.classroom.grading._running.execute import Job, JudgedTest, Script, has_passed
 from course_svm.classroom.grading._running.kernels import MachineError, Sandbox
+from course_svm.classroom.grading._running.sandbox import launch
 from tests.grading.running import wait_for
 
 pytestmark = pytest.mark.slow
@@ -32,9 +33,9 @@ def spawning(monkeypatch):
 
 
 def job(code, judged=None, kernel="python3"):
-    """One cell, which the judge hears as the test `judged` if there is one."""
+    """One cell, which the judge runs as the test `judged` if there is one."""
     script = Script("ps1", new_notebook(cells=[new_code_cell(code)]), kernel)
-    script.hearings = {0: Hearing([], judged)} if judged else {}
+    script.judged = {0: JudgedTest([], judged)} if judged else {}
     return Job([script], {}, {}, None, 600, 10**6, "autograde")
 
 

@@ -14,12 +14,13 @@ from course_svm._errors import CourseError
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._gradebook.status import State, statuses
-from course_svm.classroom.grading._author import whereabouts
-from course_svm.classroom.grading._check import check
+from course_svm.classroom.grading._checking.author import whereabouts
+from course_svm.classroom.grading._checking.check import check
 from course_svm.classroom.grading._grade import grade
 from course_svm.classroom.grading._rehearsal import master_failures
-from course_svm.classroom.grading._running import kernels, probe
+from course_svm.classroom.grading._running import kernels
 from course_svm.classroom.grading._running.kernels import Unconfined
+from course_svm.classroom.grading._running.sandbox import probe
 from tests.grading import toy
 from tests.grading.running import finish, nbgrader, start, wait_for
 
@@ -27,7 +28,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux offers co
 
 DEFAULT, ALLOWED = "c.Grading.confine = True", "c.Grading.confine = False"
 # What every new Python does first, to stand in for another machine.
-PATCH = "from course_svm.classroom.grading._running import account, calls, confine\n"
+PATCH = "from course_svm.classroom.grading._running.sandbox import account, calls, confine\n"
 NO_LIBSECCOMP = "import sys; sys.modules['pyseccomp'] = None"
 NO_LANDLOCK = """
 import ctypes, errno, landlock, platform

@@ -15,7 +15,7 @@ from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import write_folder
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note, without_scratch
 from course_svm.classroom._lms.release import release
-from course_svm.classroom.grading import _beside
+from course_svm.classroom.grading._checking import beside
 from course_svm.publishing.check_sheet import check_sheet
 from tests.grading import toy
 from tests.grading.test_reading import by_plain_nbgrader
@@ -67,13 +67,13 @@ def test_and_in_a_crowded_folder(with_files, tmp_path):
 
 
 def test_of_a_crowded_folder_only_what_the_code_names_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(_beside, "SMALL_MB", 0.001)
-    monkeypatch.setattr(_beside, "MOST_MB", 0.01)
+    monkeypatch.setattr(beside, "SMALL_MB", 0.001)
+    monkeypatch.setattr(beside, "MOST_MB", 0.01)
     needed = FILES | {"my set.npz": bytes(2000), "huge/this.bin": b"1", "script.sh": b""}
     others = {"Photos/me.jpg": b"", "film.mp4": bytes(5000), "huge/that.bin": bytes(20_000)}
     write_folder(tmp_path, needed | others)
     code = [SETUP, "load('my set.npz')  # it's large", "Path('huge', 'this.bin')", "!sh script.sh"]
-    found = _beside.files_beside(tmp_path, list(map(new_code_cell, code)))
+    found = beside.files_beside(tmp_path, list(map(new_code_cell, code)))
     assert (found.files, found.too_large) == (needed, ["huge"])
 
 

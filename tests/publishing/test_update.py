@@ -16,7 +16,7 @@ from course_svm.classroom._assignment.version import version_of
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import read_folder
 from course_svm.classroom._gradebook.notes import NeedsAttention
-from course_svm.classroom.grading._rebuilding.choose import choose
+from course_svm.classroom.grading._rebuilding.choose import choose_and_rebuild
 from tests.grading import toy
 from tests.grading.test_reading import by_plain_nbgrader
 from tests.publishing.lecture import run
@@ -140,7 +140,9 @@ def test_both_versions_of_an_answer_are_kept_and_the_grader_still_asks(course):
     assert (sources[3], sources[6]) == (toy.RIGHT["square"], other)
     assert "two versions of the answer of “Question 1" in printed and "Both were kept" in printed
     with pytest.raises(NeedsAttention, match="two versions of the answer square"):
-        choose(Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(notebook).encode()})
+        choose_and_rebuild(
+            Assignment.load(course, "ps1"), {"ps1.ipynb": json.dumps(notebook).encode()}
+        )
 
 
 def test_what_was_written_in_the_instructors_cells_stays_and_dropped_prose_goes(course):
@@ -179,7 +181,7 @@ def test_the_copy_that_update_leaves_is_not_a_second_piece_of_work(course):
     def chosen():
         files = {"ps1.ipynb": notebook, "ps1-before-update-1.ipynb": work}
         handed_in = {name: json.dumps(one).encode() for name, one in files.items()}
-        return choose(Assignment.load(course, "ps1"), handed_in)[0][0].work()
+        return choose_and_rebuild(Assignment.load(course, "ps1"), handed_in)[0][0].work()
 
     assert toy.RIGHT["mean"] in chosen()
     toy.find(work, "why").source = "I went on in the copy."

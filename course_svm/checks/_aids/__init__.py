@@ -5,3 +5,6 @@ through the `guards` that stand in front of every such function. If there was on
 run again. Now the aids refuse, and `passing_over` leaves out the statements that needed them. What
 a student worked out for themselves is still there afterwards, and what they borrowed is not.
 """
+
+# These are aids under every rule. They are no names of packages, so none can clash with a rule's.
+HELPER, PACKED, PROCESS = "<helper>", "<packed>", "<process>"

@@ -9,11 +9,10 @@ from pkgutil import resolve_name
 from types import FrameType
 from typing import Any
 
+from course_svm.checks._aids import HELPER, PACKED, PROCESS
 from course_svm.checks._aids.guards import Guards, matching
 from course_svm.checks._aids.passing_over import Refused, pass_over
 
-# These are aids under every rule. They are no names of packages, so none can clash with a rule's.
-HELPER, PACKED, PROCESS = "<helper>", "<packed>", "<process>"
 _ALWAYS = {
     HELPER: {"course_svm.checks": ["numerical_gradient", "problem"]},
     PACKED: {"zlib": ["decompress"]},  # which opens every seal and record

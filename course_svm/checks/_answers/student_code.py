@@ -24,13 +24,13 @@ LONGEST_QUOTE = 400  # characters of one value in a message
 # In the judge's process this is set, and the functions in OPERATIONS run in the student's kernel.
 ask_the_kernel: Callable[..., Any] | None = None
 OPERATIONS: dict[str, Callable[..., Any]] = {}
-witness: Any = None  # likewise; it knows which values are the check's own
+origins: Any = None  # likewise; it knows which values are the check's own
 
 
 def vouched(text: str, *sources: Any) -> str:
     """This piece of a message, made of the `sources`. Feedback shows it if they are the check's."""
-    if witness:
-        witness.vouch(text, *sources)
+    if origins:
+        origins.vouch(text, *sources)
     return text
 
 

@@ -2,7 +2,7 @@
 
 wire, expressions and tables turn values into data and back, and stand_ins stand for the rest. peer
 makes calls in both directions, and judge and student are the two ends. The judge takes nothing that
-arrives on trust: not a change to its data (copies), a time (clock) or a text (witness).
+arrives on trust: not a change to its data (copies), a time (clock) or a text (origins).
 """
 
 

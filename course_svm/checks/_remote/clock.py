@@ -16,9 +16,9 @@ class Clock:
         self.claimed = 0.0
         self._coding = 0.0
         self._worked = 0.0  # by this end, since its last message
-        self._told = 0.0  # by this end, in its messages since the last that it heard
+        self._told = 0.0  # by this end, in its messages since the last that it received
         self._started: float | None = None
-        self._heard: float | None = None  # until then, the kernel runs the test's imports
+        self._received: float | None = None  # until then, the kernel runs the test's imports
         self._log, self._logged = log, 0.0
 
     @property
@@ -43,11 +43,11 @@ class Clock:
         """A message has been written or read, since that reading of `time.perf_counter`."""
         self._coding += time.perf_counter() - start
 
-    def hear(self, worked: float) -> None:
+    def receive(self, worked: float) -> None:
         now = time.perf_counter()
-        if self._heard is not None and worked >= 0:
-            self.claimed += max(0.0, now - self._heard - self._told - worked)
-        self._heard, self._told = now, 0.0
+        if self._received is not None and worked >= 0:
+            self.claimed += max(0.0, now - self._received - self._told - worked)
+        self._received, self._told = now, 0.0
         if now > self._logged + _LOG_SECONDS:
             self._logged = now
             self.write_log()

@@ -28,8 +28,8 @@ from course_svm.checks._answers.student_code import Notebook, StudentFunction
 from course_svm.checks._failures import CheckError, Failure
 from course_svm.checks._remote import CannotCross, Garbled, Trouble, copies, stand_ins
 from course_svm.checks._remote.clock import Clock
+from course_svm.checks._remote.origins import Origins
 from course_svm.checks._remote.peer import Finished, Peer
-from course_svm.checks._remote.witness import Witness
 
 Output = dict[str, Any]  # as in a kernel's message: its "msg_type" and "content"
 _PCG64_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
@@ -43,7 +43,7 @@ class Judge(Peer):
 
     def __init__(self, connection: Connection, variables: dict[str, Any], log: Path) -> None:
         super().__init__(connection, variables, {"call": _call})
-        self.clock, self.witness = Clock(log), Witness()
+        self.clock, self.origins = Clock(log), Origins()
         self.trouble: Trouble | None = None  # remembered, whatever the check's code catches
         self.objects: list[str] = []  # the types of the answers that were not data or functions
         self.unsure: list[str] = []  # those for which a failure may be the stand-in's fault
@@ -51,11 +51,11 @@ class Judge(Peer):
         self._first_states: dict[int, Any] = {}  # of the generators, as they were handed over
 
     def ask(self, operation: str, *arguments: Any) -> Any:
-        self.clock.stop_work()  # one kernel would have no witness
+        self.clock.stop_work()  # one kernel would keep no track of origins
         try:
-            self.witness.asks(operation, arguments)
+            self.origins.sent(operation, arguments)
             reply = super().ask(operation, *arguments)
-            self.witness.hears(operation, arguments, reply)
+            self.origins.received(operation, arguments, reply)
             self.clock.start_work()
             return reply
         except Trouble as trouble:
@@ -136,14 +136,14 @@ def run_cell(
 ) -> dict[str, Any]:
     """The outputs of a test cell, and what kept it from being judged, if anything did."""
     judge = Judge(student, variables, log)
-    _student_code.ask_the_kernel, _student_code.witness = judge.ask, judge.witness
+    _student_code.ask_the_kernel, _student_code.origins = judge.ask, judge.origins
     with capture_output() as captured:
         error = _execute(source, variables)
     judge.clock.write_log()
     trouble = judge.trouble or (error if isinstance(error, Trouble) else None)
-    suspects = judge.objects if isinstance(error, CheckError) else judge.unsure
-    if error and suspects and not trouble:
-        trouble = CannotCross(f"a {suspects[0]}")  # in one kernel the check may have coped
+    in_doubt = judge.objects if isinstance(error, CheckError) else judge.unsure
+    if error and in_doubt and not trouble:
+        trouble = CannotCross(f"a {in_doubt[0]}")  # in one kernel the check may have coped
     outputs = [_output("display_data", data=one.data, metadata={}) for one in captured.outputs]
     for name, text in {"stdout": captured.stdout, "stderr": captured.stderr}.items():
         outputs += [_output("stream", name=name, text=text)] if text else []
@@ -151,7 +151,7 @@ def run_cell(
         outputs.append(_error_output(error))
     return {
         "outputs": outputs,
-        "testimony": judge.witness.testimony(str(error)),
+        "origins": judge.origins.summary(str(error)),
         "cannot_cross": str(trouble) if isinstance(trouble, CannotCross) else "",
         "garbled": str(trouble) if isinstance(trouble, Garbled) else "",
     }

@@ -141,7 +141,7 @@ class Peer:
             worked = float.__float__(worked)
         except Exception:
             raise Garbled("a message that cannot be read") from None
-        self.clock.hear(worked)
+        self.clock.receive(worked)
         return tuple(rest)
 
     def _answer(

@@ -11,7 +11,7 @@ RELEASE_STEPS = [
     f"{__name__}.points.StatePoints",
     f"{__name__}.recording.KeepAnswers",
     "nbgrader.preprocessors.LockCells",
-    "course_svm.classroom.grading._stand_in.ListOpenNames",
+    "course_svm.classroom.grading._checking.without_master.ListOpenNames",
     "nbgrader.preprocessors.ClearSolutions",
     f"{__name__}.personal.Personalise",
     "nbgrader.preprocessors.ClearOutput",

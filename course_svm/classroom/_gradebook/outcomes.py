@@ -33,8 +33,8 @@ from course_svm.classroom._gradebook import first_release
 from course_svm.classroom._gradebook.notes import without_scratch
 from course_svm.classroom._gradebook.retelling import Reteller, has_region
 
-TOLD = "outcome"  # in a test's metadata: what its check said
-TESTIMONY = "testimony"  # likewise: what the judge handed over, and what it vouches for
+OUTCOME = "outcome"  # in a test's metadata: what its check said
+ORIGINS = "testimony"  # likewise: what the judge handed over, and what it vouches for
 
 
 class Cause(Enum):
@@ -76,8 +76,8 @@ def errors(cell: NotebookNode) -> list[NotebookNode]:
 def causes(cell: NotebookNode) -> list[Cause]:
     """Why the cell stopped, and what the student's code raised if a check has reworded that."""
     names = [error.ename for error in errors(cell)]
-    if names and TOLD in cell.metadata:
-        names.append(cell.metadata[TOLD]["error"])
+    if names and OUTCOME in cell.metadata:
+        names.append(cell.metadata[OUTCOME]["error"])
     return list(dict.fromkeys(Cause.named(name) for name in names if name))
 
 
@@ -113,8 +113,8 @@ def _outcome(cell: NotebookNode, answer_is_a_stub: bool) -> Outcome:
     if cause in LIMITS:
         return Outcome(Result.ERROR, error.evalue, error=error.ename)
     if is_test(cell):
-        if TOLD in cell.metadata:
-            return Outcome.from_json(cell.metadata[TOLD])
+        if OUTCOME in cell.metadata:
+            return Outcome.from_json(cell.metadata[OUTCOME])
         if cause is Cause.WRONG_ANSWER:
             return first_release.wrong_answer(error.evalue)
         if cause is Cause.NOT_ATTEMPTED:
@@ -139,11 +139,11 @@ def first_exposed(cells: Cells, path: Path, config: Config) -> int:
 
 def _exposing(cells: Cells, config: Config) -> list[int]:
     """The cells whose hidden code ran in the kernel, or may have handed it hidden inputs."""
-    is_all_judged = all(test.metadata.get(TESTIMONY) for test in filter(is_test, cells))
+    is_all_judged = all(test.metadata.get(ORIGINS) for test in filter(is_test, cells))
 
     def exposes(cell: NotebookNode) -> bool:
-        if testimony := cell.metadata.get(TESTIMONY):
-            return testimony["has_handed_over"] and has_region(cell, config, Region.HIDDEN)
+        if origins := cell.metadata.get(ORIGINS):
+            return origins["has_handed_over"] and has_region(cell, config, Region.HIDDEN)
         return not (is_all_judged or is_editable(cell)) and has_region(cell, config, *Region)
 
     return [index for index, cell in enumerate(cells) if exposes(cell)]
@@ -158,7 +158,7 @@ def for_feedback(cells: Cells, path: Path, config: Config) -> Iterator[Outcome]:
         elif (cause := Cause.named(outcome.error)) in LIMITS:  # anyone can raise one of that name
             yield Outcome(outcome.result, _AT_A_LIMIT[cause], error=outcome.error)
         else:
-            yield reteller.retold(outcome, (cell.metadata.get(TESTIMONY) or {}).get("vouched", {}))
+            yield reteller.retold(outcome, (cell.metadata.get(ORIGINS) or {}).get("vouched", {}))
 
 
 def explain(outcome: Outcome, is_test: bool = True) -> str:

@@ -15,8 +15,10 @@ from course_svm._errors import CourseError
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._gradebook.inherited import Inherited
-from course_svm.classroom.grading._grade import Grader
+from course_svm.classroom.grading._grade import grade_each
+from course_svm.classroom.grading._rehearsal import rehearse_grading
 from course_svm.classroom.grading._running.pools import local_pool, require_confinement
+from course_svm.classroom.grading._submission import Grader
 
 
 def expect_released_names(assignment: str, student: str, notebooks: list[str]) -> None:
@@ -59,9 +61,9 @@ class GradingExporter(NotebookExporter):
     def _grade(self, course: Course, assignment: str, student: str) -> None:
         with course.lock():
             grader = Grader(course, assignment, self.log.warning)
-            with course.gradebook() as gradebook, local_pool(grader.pipeline.sandbox, 1) as pool:
-                grader.begin(pool)
-                (record,) = grader.grade_each(gradebook, pool, [student])
+            with course.gradebook() as gradebook, local_pool(grader.preparer.sandbox, 1) as pool:
+                rehearse_grading(grader.preparer, pool, self.log.warning)
+                (record,) = grade_each(grader, gradebook, pool, [student])
         if record.hold:
             raise CourseError(f"{student} needs attention. {record.hold.sentence()}")
         for note in record.notes:

@@ -10,8 +10,8 @@ from nbgrader.utils import is_solution
 
 from course_svm.classroom._assignment.cells import is_test
 from course_svm.classroom._gradebook.outcomes import (
-    TESTIMONY,
-    TOLD,
+    ORIGINS,
+    OUTCOME,
     explain,
     first_exposed,
     for_feedback,
@@ -35,8 +35,8 @@ class Withhold(NbGraderPreprocessor):
                     first_hidden = min(first_hidden, index)
                 schemes.preprocess_cell(cell, resources, index)
         for cell, outcome in told[first_hidden:]:
-            cell.metadata.pop(TOLD, None)
-            cell.metadata.pop(TESTIMONY, None)
+            cell.metadata.pop(OUTCOME, None)
+            cell.metadata.pop(ORIGINS, None)
             if cell.cell_type == "code":
                 name = outcome.mistake.name if outcome.mistake else ""
                 text = f"{name}\n{explain(outcome, is_test(cell))}".strip()

@@ -1,4 +1,6 @@
-"""One pipeline: choose the notebook, rebuild it, run it confined, judge it, record the result.
+"""Grade submitted notebooks. Begin with `Grader.grade_submission`, in `_submission`.
 
-It has no public names; users reach it through the command line.
+Its steps are in `_rebuilding`, `_preparing`, `_running`, `_settle` and `_hold`. `_grade` takes a
+class through them, `_checking` a student's own notebook, and `_rehearsal` the model answers.
+There are no public names; users reach all this through the command line.
 """

@@ -1,69 +1,64 @@
 """Grade a class: many submissions run at once, and one thread writes the gradebook."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from typing import Any
 
-from nbconvert.preprocessors import ExecutePreprocessor
-from nbformat import NotebookNode
-from nbformat.v4 import writes
-from nbgrader import preprocessors as stock
-from nbgrader.api import Gradebook, MissingEntry, SubmittedAssignment
-from nbgrader.converters import Autograde
-from traitlets.utils.importstring import import_item
+from nbgrader.api import Gradebook
+from sqlalchemy import Engine, MetaData, NullPool, create_engine
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.generate import (
-    QUIET,
     master_fingerprint,
     pending_changes,
     was_edited,
 )
-from course_svm.classroom._assignment.given import Assignment
 from course_svm.classroom._assignment.notebooks import refuse_unreleased
 from course_svm.classroom._assignment.rubric import read_schemes
-from course_svm.classroom._course.files import remove_folder, replace_folder, write_folder
+from course_svm.classroom._assignment.weights import Change
+from course_svm.classroom._course import database
+from course_svm.classroom._course.files import remove_folder
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.settings import Grading
-from course_svm.classroom._gradebook.lateness import Deadline
 from course_svm.classroom._gradebook.markbook import follow_master
-from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.records import Record, read_records
 from course_svm.classroom._gradebook.reweigh import reweigh
-from course_svm.classroom._gradebook.scores import (
-    adopt_marks,
-    follow_lateness,
-    save_problem,
-    save_scores,
+from course_svm.classroom._gradebook.scores import follow_lateness
+from course_svm.classroom._gradebook.status import Status, statuses
+from course_svm.classroom.grading._rehearsal import (
+    refuse_to_grade_with,
+    rehearse_grading,
+    run_master,
 )
-from course_svm.classroom._gradebook.status import Inbox, Snapshot, Status, statuses
-from course_svm.classroom._gradebook.students import Person, enrolled
-from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._pipeline import Pipeline, only_watched
-from course_svm.classroom.grading._rebuilding.choose import choose
-from course_svm.classroom.grading._rebuilding.identity import Owners
-from course_svm.classroom.grading._rebuilding.rebuild import rebuild
-from course_svm.classroom.grading._rehearsal import refuse_to_grade_with, run_master
-from course_svm.classroom.grading._running.execute import Job
-from course_svm.classroom.grading._running.kernels import MachineError
 from course_svm.classroom.grading._running.pools import (
     Pool,
     cluster_pool,
     local_pool,
     require_confinement,
 )
-from course_svm.classroom.grading._trial import Effect, stored_scores, trial_copy
+from course_svm.classroom.grading._submission import Grader
 
-# The rebuild, the confined run and the one transaction take the place of these. Every other
-# preprocessor in the course's configuration runs as it would under nbgrader.
-_REPLACED = (
-    *(stock.ClearOutput, stock.DeduplicateIds, stock.OverwriteKernelspec, stock.OverwriteCells),
-    *(stock.CheckCellMetadata, stock.Execute, stock.SaveAutoGrades, stock.AssignLatePenalties),
-)
+_TRIAL_FOLDER = ".course-svm-trial"
+
+
+@dataclass(frozen=True)
+class Score:
+    points: float
+    out_of: float
+    is_final: bool
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Changes to the questions, and everyone's score before and after them."""
+
+    changes: list[Change]
+    before: dict[str, Score]
+    after: list[Status]
 
 
 def grade(
@@ -92,11 +87,11 @@ def grade(
                 reweigh(gradebook, assignment, changes)
         grader = Grader(course, assignment, warn)
         with course.gradebook() as gradebook:
-            if students := grader.pending(gradebook, force):
-                with open_pool(grader.pipeline.sandbox, jobs) as pool:
-                    grader.begin(pool)
+            if students := _pending(grader, gradebook, force):
+                with open_pool(grader.preparer.sandbox, jobs) as pool:
+                    rehearse_grading(grader.preparer, pool, warn)
                     progress(0, len(students))
-                    for done, _ in enumerate(grader.grade_each(gradebook, pool, students), 1):
+                    for done, _ in enumerate(grade_each(grader, gradebook, pool, students), 1):
                         progress(done, len(students))
             if rescored := follow_master(gradebook, assignment, read_schemes(course, assignment)):
                 warn(f"A rubric has changed, and {rescored} of its marks were scored again.")
@@ -112,10 +107,10 @@ def grade(
             refuse_to_grade_with(assignment, run_master(course, assignment))
         changes = pending_changes(course, assignment)
         matters = not all(change.is_harmless for change in changes)
-        before = stored_scores(course, assignment) if matters else {}
+        before = _stored_scores(course, assignment) if matters else {}
         if matters and not yes:
             master = master_fingerprint(course, assignment)
-            with trial_copy(course, assignment) as trial:
+            with _trial_copy(course, assignment) as trial:
                 effect = Effect(changes, before, run(trial))
             if not (agree and agree(effect)):
                 raise CourseError(
@@ -130,179 +125,89 @@ def grade(
         return standing
 
 
-@dataclass
-class _Submission:
-    student: str
-    fingerprint: str
-    submitted_at: datetime | None
-    notebooks: list[Rebuilt]
-    job: Job
+def _pending(grader: Grader, gradebook: Gradebook, force: bool) -> list[str]:
+    """The students whose work is new or changed, or is to be tried again."""
+    records = read_records(gradebook, grader.assignment)
+    rows = {row.student_id: row for row in gradebook.assignment_submissions(grader.assignment)}
+    excluded = grader.course.directory.student_id_exclude.split(",")
+
+    def is_settled(student: str) -> bool:
+        record = records.get(student)
+        if force or record is None or record.retry:
+            return False
+        is_excused = record.hold or student in grader.preparer.settings.any_id
+        if not is_excused and grader.owners.is_in_doubt(student):
+            return False
+        return grader.inbox.is_current(student, record, rows.get(student))
+
+    students = grader.course.submitters(grader.assignment)
+    return [one for one in students if one not in excluded and not is_settled(one)]
 
 
-class Grader:
-    """Grades the submissions of one assignment. Make it while holding the course's lock."""
+def grade_each(
+    grader: Grader, gradebook: Gradebook, pool: Pool, students: list[str]
+) -> Iterator[Record]:
+    """Yield each student's record as it is written.
 
-    def __init__(self, course: Course, assignment: str, warn: Callable[[str], object]) -> None:
-        self.course, self.assignment, self.warn = course, assignment, warn
-        self.pipeline = Pipeline(Assignment.load(course, assignment), course)
-        self.inbox = Inbox(course, assignment)
-        self.autograde = Autograde(course.directory, config=course.config, log=QUIET)
-        with course.gradebook() as gradebook:
-            people = [*enrolled(gradebook), *map(Person, course.submitters(assignment))]
-            self.inbox.inherited.keep(gradebook)
-        self.owners = Owners(course, self.pipeline.assignment, people)
-        self.deadline = self._deadline()
+    Only a few submissions are in hand at a time, so a large class takes no more memory.
+    """
+    waiting = students[::-1]
+    paused: dict[Future[Any], Iterator[Future[Any] | Record]] = {}  # each until its run has ended
+    while waiting or paused:
+        if waiting and len(paused) < 2 * pool.width:
+            ready = [grader.grade_submission(gradebook, pool, waiting.pop())]
+        else:  # with a timeout, because on Windows Ctrl-C cannot break an endless wait
+            ready = [paused.pop(run) for run in wait(paused, 1, FIRST_COMPLETED).done]
+        for submission in ready:
+            if isinstance(reached := next(submission), Record):
+                yield reached
+            else:
+                paused[reached] = submission
 
-    def pending(self, gradebook: Gradebook, force: bool) -> list[str]:
-        records = read_records(gradebook, self.assignment)
-        rows = {row.student_id: row for row in gradebook.assignment_submissions(self.assignment)}
-        excluded = self.course.directory.student_id_exclude.split(",")
 
-        def is_settled(student: str) -> bool:
-            record = records.get(student)
-            if force or record is None or record.retry:
-                return False
-            is_excused = record.hold or student in self.pipeline.settings.any_id
-            if not is_excused and self.owners.is_in_doubt(student):
-                return False
-            return self.inbox.is_current(student, record, rows.get(student))
-
-        students = self.course.submitters(self.assignment)
-        return [one for one in students if one not in excluded and not is_settled(one)]
-
-    def begin(self, pool: Pool) -> None:
-        """Test the master in this pool, and say how well its tests can be guarded there."""
-        if pool.warning:
-            self.warn(pool.warning)
-        try:
-            shared = self.pipeline.rehearse(pool)
-        except CourseError as error:
-            pool.check()
-            raise CourseError(
-                f"The master of {self.assignment} could not be run, so nothing was graded. {error}"
-            ) from None
-        refuse_to_grade_with(self.assignment, self.pipeline.models)
-        if shared:
-            self.warn(only_watched(shared))
-
-    def grade_each(self, gradebook: Gradebook, pool: Pool, students: list[str]) -> Iterator[Record]:
-        """Yield each student's record as it is written.
-
-        Only a few submissions are held at a time, so a large class takes no more memory.
-        """
-        waiting = students[::-1]
-        running: dict[Future[list[NotebookNode]], _Submission] = {}
-        while waiting or running:
-            while waiting and len(running) < 2 * pool.width:
-                student = waiting.pop()
-                snapshot = self.inbox.read(student)
-                try:
-                    work = self._prepare(gradebook, student, snapshot)
-                except Exception as error:  # whatever it is, one submission never stops another
-                    yield self._hold(gradebook, student, snapshot.fingerprint, error)
-                else:
-                    running[pool.submit(work.job)] = work
-            # With a timeout, because on Windows Ctrl-C cannot break an endless wait.
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                work = running.pop(future)
-                try:
-                    self.pipeline.judge(work.notebooks, future.result())
-                    after = self.autograde.autograde_preprocessors
-                    self._preprocess(after, work.student, work.notebooks)
-                except Exception as error:
-                    pool.check()
-                    yield self._hold(gradebook, work.student, work.fingerprint, error)
-                else:
-                    yield self._save(gradebook, work)
-
-    def _prepare(self, gradebook: Gradebook, student: str, snapshot: Snapshot) -> _Submission:
-        """Rebuild a submission, or raise CourseError with the reason that it needs attention."""
-        self._adopt(gradebook, student)
-        if snapshot.problem:
-            raise CourseError(snapshot.problem)
-        if not self.autograde.create_student:
-            try:
-                gradebook.find_student(student)
-            except MissingEntry:
-                raise MachineError("The student is not enrolled.") from None
-        submitted_at = self.inbox.inherited.timestamp(student)
-        notebooks, files = choose(self.pipeline.assignment, snapshot.files, student)
-        for rebuilt in notebooks:
-            self.owners.check(rebuilt, student, student in self.pipeline.settings.any_id)
-        self._preprocess(self.autograde.sanitize_preprocessors, student, notebooks)
-        files |= self.pipeline.fixed_files
-        job = self.pipeline.job(notebooks, files)
-        return _Submission(student, snapshot.fingerprint, submitted_at, notebooks, job)
-
-    def _save(self, gradebook: Gradebook, work: _Submission) -> Record:
-        """The files first and the record last: until the record is there, nothing counts."""
-        who = self.assignment, work.student
-        graded = {
-            f"{one.name}.ipynb": writes(one.notebook).encode(errors="replace")
-            for one in work.notebooks
+def _stored_scores(course: Course, assignment: str) -> dict[str, Score]:
+    """As they were last graded, whatever has been edited since."""
+    with course.gradebook() as gradebook:
+        held = {who for who, one in read_records(gradebook, assignment).items() if one.hold}
+        return {
+            row.student_id: Score(row.score, row.max_score, not row.needs_manual_grade)
+            for row in gradebook.assignment_submissions(assignment)
+            if row.student_id not in held
         }
-        staging = self.course.root / ".course-svm-autograded"
-        remove_folder(staging)
-        write_folder(staging, work.job.files | graded)
-        replace_folder(self.course.autograded(*who), staging)
-        self.autograde.set_permissions(*who)
-        notes = [note for one in work.notebooks for note in one.notes]
-        record = Record(work.fingerprint, notes=notes)
-        save_scores(gradebook, *who, work.notebooks, work.submitted_at, record, self._penalty)
-        return record
 
-    def _hold(
-        self, gradebook: Gradebook, student: str, fingerprint: str, error: Exception
-    ) -> Record:
-        """Record that a submission needs attention."""
-        if isinstance(error, NeedsAttention):
-            record = Record(fingerprint, error.note, error.retry)
-        else:
-            is_foreseen = isinstance(error, CourseError)
-            reason = str(error) if is_foreseen else f"Grading failed with {error!r:.300}."
-            retry = isinstance(error, MachineError) or not is_foreseen
-            record = Record(fingerprint, Note(Kind.UNGRADABLE, text=reason), retry)
-        remove_folder(self.course.autograded(self.assignment, student))
-        save_problem(gradebook, self.assignment, student, record)
-        return record
 
-    def _deadline(self) -> Deadline | None:
-        """A slip in these settings stops `export`, but need not keep the tests from running."""
-        try:
-            with self.course.gradebook() as gradebook:
-                return Deadline(self.course, gradebook, self.assignment)
-        except CourseError as slip:
-            self.warn(str(slip))
-            return None
+@contextmanager
+def _trial_copy(course: Course, assignment: str) -> Iterator[Course]:
+    """The same masters and submissions, with copies of everything that grading writes to."""
+    folder = course.root / _TRIAL_FOLDER
+    remove_folder(folder)
+    folder.mkdir()
+    trial = course.with_directories(
+        db_url=database.address(folder),
+        release_directory=f"{_TRIAL_FOLDER}/release",
+        autograded_directory=f"{_TRIAL_FOLDER}/autograded",
+    )
+    try:
+        with course.gradebook() as gradebook:
+            _copy_tables(gradebook.engine, trial.directory.db_url)
+            recorded = read_records(gradebook, assignment)
+        copies = {course.release(name): trial.release(name) for name in course.assignments()}
+        for student in set(course.submitters(assignment)) - set(recorded):  # graded by nbgrader
+            copies[course.autograded(assignment, student)] = trial.autograded(assignment, student)
+        for original, copy in copies.items():
+            if original.is_dir():
+                shutil.copytree(original, copy)
+        yield trial
+    finally:
+        remove_folder(folder)
 
-    def _penalty(self, row: SubmittedAssignment, score: float) -> float:
-        return self.deadline.assess(row, score).penalty if self.deadline else 0.0
 
-    def _adopt(self, gradebook: Gradebook, student: str) -> None:
-        folder = self.course.autograded(self.assignment, student)
-        if folder.is_dir() and not read_records(gradebook, self.assignment, student):
-            marked, assignment = [], self.pipeline.assignment
-            for template in assignment.templates:
-                if (path := folder / f"{template.name}.ipynb").is_file():
-                    notebook = parse_notebook(path.name, path.read_bytes())
-                    marked.append(rebuild(assignment.given(template, notebook), notebook))
-            adopt_marks(gradebook, self.assignment, student, marked)
-
-    def _preprocess(self, configured: list[Any], student: str, notebooks: list[Rebuilt]) -> None:
-        for entry in configured:
-            kind = import_item(entry) if isinstance(entry, str) else entry
-            if kind in _REPLACED:
-                continue
-            step = kind(parent=self.autograde) if isinstance(kind, type) else kind
-            if isinstance(step, ExecutePreprocessor):
-                raise MachineError(
-                    f"The configuration's {type(step).__name__} would run unconfined."
-                )
-            for rebuilt in notebooks:
-                names = {
-                    "student": student,
-                    "assignment": self.assignment,
-                    "notebook": rebuilt.name,
-                }
-                resources = {"nbgrader": names | {"db_url": self.course.directory.db_url}}
-                rebuilt.notebook, _ = step(rebuilt.notebook, resources)
+def _copy_tables(source: Engine, url: str) -> None:
+    """Row by row, since the gradebook may be on a server."""
+    tables = MetaData()
+    tables.reflect(source)
+    with source.connect() as old, create_engine(url, poolclass=NullPool).begin() as new:
+        tables.create_all(new)
+        for table in tables.tables.values():
+            if rows := old.execute(table.select()).mappings().all():
+                new.execute(table.insert(), [dict(row) for row in rows])

@@ -1,5 +1,6 @@
 """Run a master, and then its student version, on the model answers before any student does."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -22,9 +23,10 @@ from course_svm.classroom._course.files import Files
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.outcomes import auto_score, errors
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._pipeline import Pipeline
 from course_svm.classroom.grading._preparing.judging import is_check
-from course_svm.classroom.grading._running.pools import local_pool
+from course_svm.classroom.grading._preparing.prepare import Preparer
+from course_svm.classroom.grading._running.pools import Pool, local_pool
+from course_svm.classroom.grading._settle import settle
 
 
 def run_master(course: Course, assignment: str) -> list[Rebuilt]:
@@ -74,13 +76,37 @@ def rehearse_release(course: Course, assignment: str, folder: Path) -> None:
 
 def watched_checks(course: Course, assignment: str) -> list[str]:
     """The grade ids of the checks that the judge cannot run in a process of its own."""
-    pipeline = Pipeline(Assignment.load(course, assignment), course, is_trusted=True)
+    preparer = Preparer(Assignment.load(course, assignment), course, is_trusted=True)
     if not any(
-        is_check(cell) for one in pipeline.assignment.templates for cell in one.graded.cells
+        is_check(cell) for one in preparer.assignment.templates for cell in one.graded.cells
     ):
         return []
-    with local_pool(pipeline.sandbox, 1) as pool:
-        return pipeline.rehearse(pool)
+    with local_pool(preparer.sandbox, 1) as pool:
+        return preparer.rehearse(pool)
+
+
+def rehearse_grading(preparer: Preparer, pool: Pool, warn: Callable[[str], object]) -> None:
+    """Test the master in the pool that will grade, and say how well its tests are guarded there."""
+    assignment = preparer.assignment.name
+    if pool.warning:
+        warn(pool.warning)
+    try:
+        shared = preparer.rehearse(pool)
+    except CourseError as error:
+        pool.check()
+        raise CourseError(
+            f"The master of {assignment} could not be run, so nothing was graded. {error}"
+        ) from None
+    refuse_to_grade_with(assignment, preparer.models)
+    if shared:
+        warn(only_watched(shared))
+
+
+def only_watched(checks: Iterable[str]) -> str:
+    return (
+        "The judge cannot run these checks in a process of its own, so they share the student's "
+        f"kernel, and are only watched: {', '.join(checks)}."
+    )
 
 
 def _run(
@@ -89,8 +115,10 @@ def _run(
     """Run the notebooks under a submission's limits."""
     templates = [Template(name, one, one, one) for name, one in answered.items()]
     notebooks = [Rebuilt(template, template.graded) for template in templates]
-    pipeline = Pipeline(Assignment(templates, files), course, purpose, is_trusted=True)
-    pipeline.run_alone(notebooks, files, whole=True)
+    preparer = Preparer(Assignment(templates, files), course, purpose, is_trusted=True)
+    with local_pool(preparer.sandbox, 1) as pool:
+        executed = pool.submit(preparer.job(notebooks, files, whole=True)).result()
+    settle(notebooks, executed, preparer.scoring)
     return notebooks
 
 

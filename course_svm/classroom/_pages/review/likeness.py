@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from course_svm.classroom.grading._preparing.code import parse
+from course_svm.classroom.grading._code import parse
 
 MANY = 0.03  # of the class, and at least
 FEWEST_MANY = 4  # students: what so many have written is common, and counts for nothing

@@ -19,8 +19,8 @@ from course_svm.classroom._assignment.cells import (
 )
 from course_svm.classroom._assignment.personal import ID, id_in
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._preparing.code import facts, globals_bound, parse
-from course_svm.classroom.grading._running.execute import Hearing
+from course_svm.classroom.grading._code import facts, globals_bound, parse
+from course_svm.classroom.grading._running.execute import JudgedTest
 
 FOR_MARKER = "for-marker"  # the tag of a preview that is to be run all the same
 # With these a check watches or steers its own process, and the student's code is in another.
@@ -34,7 +34,7 @@ def is_check(cell: NotebookNode) -> bool:
     return is_test(cell) and _decorated(cell.source, "run") and not is_skipped(cell)
 
 
-def hearings(rebuilt: Rebuilt, shared: Collection[str]) -> dict[int, Hearing]:
+def judged_tests(rebuilt: Rebuilt, shared: Collection[str]) -> dict[int, JudgedTest]:
     """What the judge is to run for each check, by index, but for those named as `shared`."""
     cells = rebuilt.notebook.cells
     given = {
@@ -58,7 +58,7 @@ def hearings(rebuilt: Rebuilt, shared: Collection[str]) -> dict[int, Hearing]:
     result = {}
     for index in given:
         if index in judged:
-            result[index], setup = Hearing(list(filter(None, setup)), found[index]), []
+            result[index], setup = JudgedTest(list(filter(None, setup)), found[index]), []
         else:
             setup.append(found[index])
     return result

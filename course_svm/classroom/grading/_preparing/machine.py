@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from course_svm.classroom._assignment.cells import label
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._preparing.code import binds, facts, imported_modules, parse
+from course_svm.classroom.grading._code import binds, facts, imported_modules, parse
 
 # They choose a window to draw in, or install something. Neither can change an answer.
 _SETS_UP_THE_MACHINE = re.compile(

@@ -12,7 +12,7 @@ from nbgrader.utils import is_solution
 
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._preparing.code import Facts, binds, facts, globals_bound, parse
+from course_svm.classroom.grading._code import Facts, binds, facts, globals_bound, parse
 
 # The compiler must see `super` by name, and a kernel adds builtins that this process may lack.
 _BUILTINS = {name for name in vars(builtins) if not name.startswith("_")} - {"super", "display"}

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from course_svm.classroom._assignment.cells import is_editable, is_skipped, is_test
 from course_svm.classroom._assignment.regions import names_in, seals_in
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._preparing.code import parse
+from course_svm.classroom.grading._code import parse
 from course_svm.classroom.grading._running.aids import Rule
 
 

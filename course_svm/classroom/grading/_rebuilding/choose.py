@@ -1,6 +1,9 @@
 """Find the notebooks to grade among whatever a student handed in."""
 
+import io
 import re
+import zipfile
+import zlib
 from copy import deepcopy
 from pathlib import PurePosixPath
 
@@ -14,18 +17,23 @@ from course_svm.classroom._course.files import Files, checksums
 from course_svm.classroom._course.receipt import BOOKKEEPING
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._rebuilding.archives import archived_notebooks
 from course_svm.classroom.grading._rebuilding.match import belongs, likeness
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild, refuse_rivals
 
 MAX_NOTEBOOKS = 50
+MAX_MEGABYTES = 100  # of notebooks, in all of a submission's archives
+_ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_LITTER = ("__MACOSX/", ".ipynb_checkpoints/")
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _NOT_A_NOTEBOOK = "{} is not a notebook, and no notebook beside it holds the work."
 _DOCUMENTS = (".pdf", ".html", ".htm", ".zip", ".rar", ".7z", ".gz", ".doc", ".docx")
 _WRITING = (".jpg", ".jpeg", ".png", ".heic", ".webp", ".odt", ".rtf", ".md", ".tex", ".txt")
 _BOOKKEEPING = (*BOOKKEEPING, "receipt.txt")
 
 
-def choose(assignment: Assignment, files: Files, student: str = "") -> tuple[list[Rebuilt], Files]:
+def choose_and_rebuild(
+    assignment: Assignment, files: Files, student: str = ""
+) -> tuple[list[Rebuilt], Files]:
     """Each notebook of the assignment, rebuilt from the one file that holds the work on it.
 
     Also the student's other files, by their paths from the notebook.
@@ -34,7 +42,7 @@ def choose(assignment: Assignment, files: Files, student: str = "") -> tuple[lis
     templates = assignment.templates
     handed_out = {*_BOOKKEEPING, *(PurePosixPath(path).name for path in assignment.support)}
     own = {path: files[path] for path in files if PurePosixPath(path).name not in handed_out}
-    archived = archived_notebooks(own)
+    archived = _archived_notebooks(own)
     notebooks, doubts = _read_all(files | archived)
     found: dict[str, dict[str, Rebuilt]] = {template.name: {} for template in templates}
     for path, notebook in _without_copies(notebooks).items():
@@ -69,6 +77,32 @@ def choose(assignment: Assignment, files: Files, student: str = "") -> tuple[lis
         chosen.append(rebuilt)
         folders += [PurePosixPath(path).parent] if path else []
     return chosen, _beside(folders[0], files, set(notebooks))
+
+
+def _archived_notebooks(files: Files) -> Files:
+    """A zip may hold another version of the work. Raises CourseError if one cannot be searched."""
+    found: Files = {}
+    for path, content in files.items():
+        if path.lower().endswith(_ARCHIVES) and not content.startswith(b"{"):
+            room = MAX_MEGABYTES * 2**20 - sum(map(len, found.values()))
+            try:
+                found |= _notebooks_in(path, content, room)
+            except _UNREADABLE:
+                raise CourseError(
+                    f"{path} may hold the work, or another version of it, and cannot be searched "
+                    "here. Unpack it, or move it out."
+                ) from None
+    return found
+
+
+def _notebooks_in(path: str, content: bytes, room: int) -> Files:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        inside = [i for i in archive.infolist() if not any(x in i.filename for x in _LITTER)]
+        notebooks = [info for info in inside if ".ipynb" in info.filename.lower()]
+        is_nested = any(info.filename.lower().endswith(_ARCHIVES) for info in inside)
+        if is_nested or sum(info.file_size for info in notebooks) > room:
+            raise ValueError("too deep or too large")
+        return {f"{path}/{i.filename}": archive.open(i).read(i.file_size) for i in notebooks}
 
 
 def _read_all(files: Files) -> tuple[dict[str, NotebookNode], dict[str, str]]:

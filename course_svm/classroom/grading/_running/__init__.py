@@ -1,9 +1,4 @@
-"""Start kernels for code that nobody has read: quickly, apart, and confined where Linux allows.
+"""Run a job: one of the `pools` calls `execute`, which gets its `kernels` from the `sandbox`.
 
-Every forked kernel carries what this package imports, so it imports nothing of nbgrader's.
+Every forked kernel imports this file, so it imports nothing.
 """
-
-START_ERROR = "stderr.txt"  # in a kernel's home; says why, if the kernel did not start
-TOO_MANY_FILES, TOO_MANY_PROCESSES = "files", "processes"  # why the server stopped a kernel
-JUDGE = "course_svm.checks._remote.judge"
-JUDGE_MODULES = (JUDGE, "course_svm.checks._remote.expressions")

@@ -10,19 +10,18 @@ from typing import NamedTuple
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
-from course_svm._errors import CourseError
+from course_svm.checks._aids import HELPER, PACKED, PROCESS
 from course_svm.checks._outcome import Mistake, Outcome, Result
-from course_svm.classroom._assignment.cells import label
-from course_svm.classroom._gradebook.outcomes import TOLD, Cause
+from course_svm.classroom._gradebook.outcomes import OUTCOME, Cause
 
 MIME_TYPE = "application/vnd.course-svm.aids+json"
 USED = "aids"  # in a cell's metadata: the aids that the student's code first called there
-_UNCERTAIN = "may be own work"  # in a test's metadata
+UNCERTAIN = "may be own work"  # in a test's metadata
 _START = "__import__('course_svm.checks._aids.watch', fromlist=['']).start(*{!r})"
 _ALWAYS = {
-    "<helper>": "a helper of the checks",
-    "<packed>": "a seal or a record",
-    "<process>": "another program",
+    HELPER: "a helper of the checks",
+    PACKED: "a seal or a record",
+    PROCESS: "another program",
 }
 _BORROWED = Mistake(
     "Not written yourself",
@@ -55,25 +54,14 @@ class Rule(NamedTuple):
 def fail_as_borrowed(test: NotebookNode, aids: list[str], is_cut_short: bool) -> None:
     """Give a test that passed the outputs of one that did not."""
     # A busy machine can make a cell break a limit, and another program may have been honest work.
-    if is_cut_short or aids == ["<process>"]:
-        test.metadata[_UNCERTAIN] = True
+    if is_cut_short or aids == [PROCESS]:
+        test.metadata[UNCERTAIN] = True
     names = ", ".join(_ALWAYS.get(aid, f"`{aid}`") for aid in aids)
     message = (
         f"This answer, or an earlier one that it needs, comes from: {names}. "
         "When your code runs without that, this check no longer passes."
     )
-    test.metadata[TOLD] = Outcome(Result.WRONG, message, _BORROWED).to_json()
+    test.metadata[OUTCOME] = Outcome(Result.WRONG, message, _BORROWED).to_json()
     text = f"{_BORROWED}\n{message}"
     (name,) = Cause.WRONG_ANSWER.value
     test.outputs = [new_output("error", ename=name, evalue=text, traceback=text.splitlines())]
-
-
-def refuse_uncertain(notebook: NotebookNode) -> None:
-    """Raise if a test has lost its points for an answer that may be the student's own."""
-    for cell in notebook.cells:
-        if _UNCERTAIN in cell.metadata:
-            raise CourseError(
-                f"It is not certain where the answer for {label(cell)} comes from. It needs "
-                "another program, or it breaks a limit without the forbidden packages. It can be "
-                "scored once it runs without them."
-            )

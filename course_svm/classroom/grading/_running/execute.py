@@ -24,10 +24,8 @@ from course_svm.classroom._assignment.cells import is_skipped, is_test
 from course_svm.classroom._assignment.generate import QUIET
 from course_svm.classroom._course.files import Files
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
-from course_svm.classroom._gradebook.outcomes import LIMITS, TESTIMONY, TOLD, Cause, causes, errors
+from course_svm.classroom._gradebook.outcomes import LIMITS, ORIGINS, OUTCOME, Cause, causes, errors
 from course_svm.classroom.grading._running import aids
-from course_svm.classroom.grading._running.budget import OutputBudget
-from course_svm.classroom.grading._running.crossing import Allowance
 from course_svm.classroom.grading._running.kernels import (
     MB,
     RESERVE_MB,
@@ -37,16 +35,18 @@ from course_svm.classroom.grading._running.kernels import (
     MachineError,
     last_words,
 )
+from course_svm.classroom.grading._running.limits import Allowance, OutputBudget
 
 START_SECONDS = 120
 _FALSE_STARTS = 2  # that are forgiven: a port that was free can be taken before the kernel binds it
 GRACE_SECONDS = 3  # between interrupting a cell and killing its kernel
 _WATCH_SECONDS = 0.1
 DOUBT = "doubt"  # in a test's metadata: why its result cannot be taken as it stands
+WAS_CUT = "was cut"  # in a cell's metadata, until that has become a note
 _SERVE = "__import__('course_svm.checks._remote.student', fromlist=['']).serve({!r})"
 
 
-class Hearing(NamedTuple):
+class JudgedTest(NamedTuple):
     """What the judge runs for one test: the cells that it builds on, and then the test."""
 
     setup: list[str]
@@ -62,8 +62,8 @@ class Script:
     kernel: str
     code: dict[int, str] = field(default_factory=dict)  # run in place of the cell
     preludes: dict[int, str] = field(default_factory=dict)  # run silently before it
-    hearings: dict[int, Hearing] = field(default_factory=dict)
-    planted: dict[int, str] = field(default_factory=dict)  # run in a second pass, and must fail
+    judged: dict[int, JudgedTest] = field(default_factory=dict)
+    must_fail: dict[int, str] = field(default_factory=dict)  # run in its place in a second pass
     rules: dict[int, aids.Rule] = field(default_factory=dict)  # what a test's answer may not use
     given: set[int] = field(default_factory=set)  # the cells whose own code may use it
     refusing: aids.Rule | None = None  # what does not work for the student in this pass
@@ -85,12 +85,12 @@ def execute(job: Job, kernels: Kernels) -> list[NotebookNode]:
     ran = _run_all(job, kernels)
     for script in job.scripts:
         _fail_borrowed_answers(job, script, kernels)
-    if any(has_passed(one.notebook.cells[index]) for one in job.scripts for index in one.planted):
-        second = list(map(_with_planted, job.scripts))
+    if any(has_passed(one.notebook.cells[index]) for one in job.scripts for index in one.must_fail):
+        second = list(map(_with_false_assertions, job.scripts))
         again = _run_all(replace(job, scripts=second), kernels)
-        for script, notebook, trial in zip(second, ran, again, strict=True):
-            for index in script.planted:
-                if has_passed(trial.cells[index]):
+        for script, notebook, rerun in zip(second, ran, again, strict=True):
+            for index in script.must_fail:
+                if has_passed(rerun.cells[index]):
                     _doubt(notebook.cells[index], Kind.FORGED)
     return ran
 
@@ -101,30 +101,33 @@ def has_passed(test: NotebookNode) -> bool:
 
 def _run_all(job: Job, kernels: Kernels) -> list[NotebookNode]:
     """The notebooks share a folder, as they do under nbgrader. The judge has one of its own."""
-    with kernels.folder(job.files) as folder, kernels.folder(job.judges_files) as bench:
-        return [_Run(job, script, kernels).run(folder, bench) for script in job.scripts]
+    with kernels.folder(job.files) as folder, kernels.folder(job.judges_files) as judges:
+        return [
+            _Run(job, one, kernels).run(folder, judges if one.judged else None)
+            for one in job.scripts
+        ]
 
 
 def _fail_borrowed_answers(job: Job, script: Script, kernels: Kernels) -> None:
     """If the student's code called an aid, find the tests that do not pass without it."""
     cells = script.notebook.cells
-    suspects = {
+    doubted = {
         index: rule
         for index, rule in script.rules.items()
         if has_passed(cells[index]) and rule.broken_in(cells[: index + 1])
     }
-    if not suspects:
+    if not doubted:
         return
     # One pass under the strictest rule clears a student who only tested their answers.
-    strictest = aids.Rule.strictest(suspects.values())
-    for rule in dict.fromkeys([strictest, *suspects.values()]):
-        tried = [index for index in suspects if rule in (strictest, suspects[index])]
-        trial = _run_without(rule, max(tried), job, script, kernels) if tried else []
-        for index in tried:
-            if has_passed(trial[index]):
-                del suspects[index]
-            elif rule == suspects[index]:
-                pairs = zip(cells[: index + 1], trial, strict=False)
+    strictest = aids.Rule.strictest(doubted.values())
+    for rule in dict.fromkeys([strictest, *doubted.values()]):
+        tested = [index for index in doubted if rule in (strictest, doubted[index])]
+        rerun = _run_without(rule, max(tested), job, script, kernels) if tested else []
+        for index in tested:
+            if has_passed(rerun[index]):
+                del doubted[index]
+            elif rule == doubted[index]:
+                pairs = zip(cells[: index + 1], rerun, strict=False)
                 is_cut = any(_met_a_limit(now) and not _met_a_limit(then) for then, now in pairs)
                 aids.fail_as_borrowed(cells[index], rule.broken_in(cells[: index + 1]), is_cut)
 
@@ -133,18 +136,18 @@ def _run_without(
     rule: aids.Rule, last: int, job: Job, script: Script, kernels: Kernels
 ) -> list[NotebookNode]:
     """The cells up to the last that matters, after a pass in which the aids refuse to work."""
-    trial = replace(_again(script), rules=script.rules, refusing=rule)
-    del trial.notebook.cells[last + 1 :]
+    rerun = replace(_again(script), rules=script.rules, refusing=rule)
+    del rerun.notebook.cells[last + 1 :]
     earlier = job.scripts[: [one.name for one in job.scripts].index(script.name)]
-    scripts = [*map(_again, earlier), trial]  # they may have written files for this one
+    scripts = [*map(_again, earlier), rerun]  # they may have written files for this one
     return list(_run_all(replace(job, scripts=scripts), kernels)[-1].cells)
 
 
-def _with_planted(script: Script) -> Script:
+def _with_false_assertions(script: Script) -> Script:
     """The same run, but for a false assertion in each test that passed."""
     cells, again = script.notebook.cells, _again(script)
-    planted = {index: code for index, code in script.planted.items() if has_passed(cells[index])}
-    return replace(again, code=again.code | planted, planted=planted)
+    false = {index: code for index, code in script.must_fail.items() if has_passed(cells[index])}
+    return replace(again, code=again.code | false, must_fail=false)
 
 
 def _again(script: Script) -> Script:
@@ -173,15 +176,14 @@ class _Run(Execute):
         self.allowance = Allowance(job.cell_seconds, job.notebook_seconds)
         self.left_out: set[int] = set()
 
-    def run(self, folder: Path, bench: Path) -> NotebookNode:
+    def run(self, folder: Path, judges_folder: Path | None) -> NotebookNode:
         variables = {"NBGRADER_EXECUTION": self.job.purpose, _outcome.VARIABLE: "1"}
         if self.job.purpose == "validate":
             variables["NBGRADER_VALIDATING"] = "1"
-        court = bench if self.script.hearings else None
-        is_finished, false_starts = False, 0
+        name, is_finished, false_starts = self.script.kernel, False, 0
         while not is_finished:
             try:
-                with self.kernels.kernel(self.script.kernel, folder, variables, court) as kernel:
+                with self.kernels.kernel(name, folder, variables, judges_folder) as kernel:
                     is_finished = self._run_cells(kernel)
             except FalseStart:
                 false_starts += 1
@@ -192,7 +194,7 @@ class _Run(Execute):
 
     def _run_cells(self, kernel: Kernel) -> bool:
         self.reset_execution_trackers()
-        self.unheard: list[str] = []
+        self.missed_setup: list[str] = []  # of the judged tests that are left out
         self.budget = OutputBudget(self.job.output_bytes)
         self.kc = self.client = BlockingKernelClient(log=QUIET)
         try:
@@ -200,8 +202,8 @@ class _Run(Execute):
             self._watch_for_aids()
             for index, cell in enumerate(self.nb.cells):
                 is_due = cell.cell_type == "code" and index not in self.left_out
-                if index in self.script.hearings and not is_due:  # later tests need its set-up
-                    self.unheard += self.script.hearings[index].setup
+                if index in self.script.judged and not is_due:  # later tests need its set-up
+                    self.missed_setup += self.script.judged[index].setup
                 if is_due and not self._run_cell(kernel, index):
                     self.left_out.add(index)
                     return False
@@ -233,7 +235,7 @@ class _Run(Execute):
         script, cells = self.script, self.nb.cells
         if script.rules:
             rule = script.refusing or aids.Rule.strictest(script.rules.values())
-            ours = [one for one in script.given if one < len(cells) and one not in script.hearings]
+            ours = [one for one in script.given if one < len(cells) and one not in script.judged]
             code = [script.code.get(index, cells[index].source) for index in ours]
             self.client.execute(rule.watch(code, bool(script.refusing)), silent=True)
 
@@ -242,27 +244,28 @@ class _Run(Execute):
         cell = self.nb.cells[index]
         if prelude := self.script.preludes.get(index):
             self.client.execute(prelude, silent=True)
-        code, hearing = self.script.code.get(index, cell.source), self.script.hearings.get(index)
+        code, judged = self.script.code.get(index, cell.source), self.script.judged.get(index)
         if is_test(cell):  # or code that has seen a hidden input could write it into a cell above
             self._display_id_map.clear()
-        if hearing:
+        if judged:
             assert kernel.judge
             log = str(self.allowance.open(kernel.judge.home))
-            request = {"setup": self.unheard + hearing.setup, "cell": hearing.cell, "log": log}
+            request = {"setup": self.missed_setup + judged.setup, "cell": judged.cell, "log": log}
             with suppress(OSError):  # a judge that has died is noticed below
                 kernel.judge.connection.send_bytes(json.dumps(request).encode())
-            code, self.unheard = _SERVE.format(code), []
+            code, self.missed_setup = _SERVE.format(code), []
         cell.outputs = []
+        cell.metadata.pop(WAS_CUT, None)
         if is_skipped(cell) or not code.strip():
             return True
         self.budget.next_cell()
         fault, is_fatal = self._watch(self._execute(code, index), kernel)
-        if hearing:
+        if judged:
             _keep_only_prints(cell)
             if fault and Cause.named(fault.ename) is Cause.OUT_OF_TIME and self.allowance.matters():
                 _doubt(cell, Kind.SLOW_CROSSING)
             self.deadline += self.allowance.close()
-            is_fatal = bool(fault) or not self._take_verdict(cell, kernel)
+            is_fatal = bool(fault) or not self._take_judges_outputs(cell, kernel)
         if fault:
             cell.outputs.append(fault)
             if is_test(cell):  # should there be a restart, it need not be waited for again
@@ -276,12 +279,12 @@ class _Run(Execute):
         self.code_cells_executed += 1
         self.clear_before_next_output = False
         with suppress(CellExecutionComplete):
-            for message in _answers(client.iopub_channel, request):
+            for message in _replies(client.iopub_channel, request):
                 if message is None:
                     yield False
                 elif self._admit(message, cell):
                     self.process_message(message, cell, index)
-        for reply in _answers(client.shell_channel, request):
+        for reply in _replies(client.shell_channel, request):
             if reply:
                 self.on_cell_executed(cell=cell, execute_reply=reply)
             cell.execution_count = self.code_cells_executed
@@ -317,7 +320,7 @@ class _Run(Execute):
                 due, fault = now + GRACE_SECONDS, _error(Cause.OUT_OF_TIME, why)
                 kernel.interrupt()
 
-    def _take_verdict(self, cell: NotebookNode, kernel: Kernel) -> bool:
+    def _take_judges_outputs(self, cell: NotebookNode, kernel: Kernel) -> bool:
         """Give the test the judge's outputs, and say whether the two can go on talking."""
         assert kernel.judge
         connection = kernel.judge.connection
@@ -337,7 +340,7 @@ class _Run(Execute):
                 cell.outputs.append(
                     from_dict({"output_type": message["msg_type"], **message["content"]})
                 )
-        cell.metadata[TESTIMONY] = reply.get("testimony")
+        cell.metadata[ORIGINS] = reply.get("origins")
         if reply["cannot_cross"]:
             _doubt(cell, Kind.CANNOT_CROSS, reply["cannot_cross"])
         elif reply["garbled"]:
@@ -346,17 +349,20 @@ class _Run(Execute):
 
     def _admit(self, message: dict[str, Any], cell: NotebookNode) -> bool:
         """Whether this is an output to keep. A check's outcome goes into the metadata instead."""
-        if told := message["content"].get("data", {}).get(_outcome.MIME_TYPE):
+        if outcome := message["content"].get("data", {}).get(_outcome.MIME_TYPE):
             with suppress(ValueError):
-                cell.metadata[TOLD] = _outcome.Outcome.from_json(told).to_json()
+                cell.metadata[OUTCOME] = _outcome.Outcome.from_json(outcome).to_json()
             return False
         if isinstance(used := message["content"].get("data", {}).get(aids.MIME_TYPE), list):
             cell.metadata[aids.USED] = [str(aid)[:100] for aid in used[:100]]
             return False
-        return self.budget.admit(message)
+        is_kept = self.budget.admit(message)
+        if self.budget.was_cut:
+            cell.metadata[WAS_CUT] = True
+        return is_kept
 
 
-def _answers(channel: Any, request: str) -> Iterator[dict[str, Any] | None]:
+def _replies(channel: Any, request: str) -> Iterator[dict[str, Any] | None]:
     """The messages that a request causes, and None whenever the watchdog is due."""
     while True:
         pause = time.monotonic() + _WATCH_SECONDS
@@ -370,7 +376,7 @@ def _answers(channel: Any, request: str) -> Iterator[dict[str, Any] | None]:
 
 def _keep_only_prints(test: NotebookNode) -> None:
     """Nothing that the student's kernel says during a judged test can bear on its score."""
-    test.metadata.pop(TOLD, None)
+    test.metadata.pop(OUTCOME, None)
     kinds = ("stdout", "display_data")
     test.outputs = [one for one in test.outputs if one.get("name", one.output_type) in kinds]
 

@@ -24,7 +24,7 @@ from jupyter_client.kernelspec import NoSuchKernel
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course.files import Files, write_folder
-from course_svm.classroom.grading._running import (
+from course_svm.classroom.grading._running.sandbox import (
     JUDGE,
     START_ERROR,
     TOO_MANY_FILES,
@@ -32,7 +32,7 @@ from course_svm.classroom.grading._running import (
     launch,
     probe,
 )
-from course_svm.classroom.grading._running.warm import font_list
+from course_svm.classroom.grading._running.sandbox.warm import font_list
 
 FORKING = launch.CAN_FORK
 MB = 1_000_000
@@ -146,11 +146,11 @@ class Kernels:
 
     @contextmanager
     def kernel(
-        self, name: str, folder: Path, variables: dict[str, str], bench: Path | None = None
+        self, name: str, folder: Path, variables: dict[str, str], judges_folder: Path | None = None
     ) -> Iterator[Kernel]:
         """Start a kernel of the named kind, and kill it and its children afterwards.
 
-        Given a `bench`, a judge is started in that folder too, with a line to the kernel.
+        Given a `judges_folder`, a judge is started there too, with a line to the kernel.
         """
         manager = KernelManager(kernel_name=name)
         try:
@@ -163,7 +163,7 @@ class Kernels:
         start = self._forked if FORKING else self._spawned
         with ExitStack() as stack:
             try:
-                kernel = start(stack, manager, options, variables, folder, bench)
+                kernel = start(stack, manager, options, variables, folder, judges_folder)
             except OSError as error:
                 raise MachineError(f"The kernel did not start. {error}") from error
             except psutil.NoSuchProcess as error:
@@ -177,7 +177,7 @@ class Kernels:
         options: list[str],
         variables: dict[str, str],
         folder: Path,
-        bench: Path | None,
+        judges_folder: Path | None,
     ) -> Kernel:
         home = _new_home(folder)
         # A socket's path may have only 107 bytes, so each side takes a short way to the folder.
@@ -190,13 +190,13 @@ class Kernels:
         if options and self.is_confined:
             options = [*options, _WITHOUT_TERMINAL]
         command, judge, lines = manager.format_kernel_cmd(options), None, []
-        if bench:
+        if judges_folder:
             (ours, to_us), (kernels, to_kernel) = Pipe(), Pipe()
-            chamber, lines = _new_home(bench), [kernels]
+            judges_home, lines = _new_home(judges_folder), [kernels]
             pid = self._fork(
-                stack, [command[0], "-m", JUDGE], chamber, variables, [to_us, to_kernel]
+                stack, [command[0], "-m", JUDGE], judges_home, variables, [to_us, to_kernel]
             )
-            judge = Judge(psutil.Process(pid), chamber, stack.enter_context(ours))
+            judge = Judge(psutil.Process(pid), judges_home, stack.enter_context(ours))
         pid = self._fork(stack, command, home, variables, lines)
         interrupt = partial(os.killpg, pid, signal.SIGINT)
         return Kernel(psutil.Process(pid), home, connection, interrupt, judge)
@@ -234,15 +234,17 @@ class Kernels:
         options: list[str],
         variables: dict[str, str],
         folder: Path,
-        bench: Path | None,
+        judges_folder: Path | None,
     ) -> Kernel:
         home, judge = _new_home(folder), None
         manager.connection_file = str(home / "k.json")
         variables = self._environment | variables
-        if bench:
+        if judges_folder:
             variables["COURSE_SVM_KEY"] = _key()
             python = manager.format_kernel_cmd()[0]
-            judge, variables["COURSE_SVM_JUDGE"] = _spawn_judge(stack, python, bench, variables)
+            judge, variables["COURSE_SVM_JUDGE"] = _spawn_judge(
+                stack, python, judges_folder, variables
+            )
         if options:  # as in a fork, the libraries load before any cell's time begins
             imports = [f"__import__({name!r});" for name in self.sandbox.modules]
             options = [*options, *(f"--IPKernelApp.exec_lines={line}" for line in imports)]
@@ -285,13 +287,13 @@ class Kernels:
 
 
 def _spawn_judge(
-    stack: ExitStack, python: str, bench: Path, variables: dict[str, str]
+    stack: ExitStack, python: str, judges_folder: Path, variables: dict[str, str]
 ) -> tuple[Judge, str]:
     """The judge, and the address at which it waits for the kernel."""
-    home = _new_home(bench)
+    home = _new_home(judges_folder)
     process = subprocess.Popen(
         [python, "-m", JUDGE],
-        cwd=bench / "work",
+        cwd=judges_folder / "work",
         env=variables | _places(home),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -1,4 +1,4 @@
-"""Notice zeros that may not be the fault of the student's answers, for a person to look at."""
+"""Hold work whose score would be a guess, such as a zero that may not be the answer's fault."""
 
 import re
 from collections import defaultdict
@@ -6,11 +6,21 @@ from collections import defaultdict
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
+from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import grade_id, is_test, label
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
-from course_svm.classroom._gradebook.outcomes import LIMITS, TOLD, Cause, causes, errors
+from course_svm.classroom._gradebook.outcomes import (
+    LIMITS,
+    OUTCOME,
+    Cause,
+    auto_score,
+    causes,
+    errors,
+)
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._preparing.code import Facts, facts
+from course_svm.classroom.grading._code import Facts, facts
+from course_svm.classroom.grading._rebuilding.identity import refuse_unknown_problem
+from course_svm.classroom.grading._running.aids import UNCERTAIN
 from course_svm.classroom.grading._running.execute import DOUBT
 
 _OUT_OF_REACH = {Cause.NO_MODULE, Cause.NO_FILE, Cause.NO_TOOL, Cause.REFUSED}
@@ -18,7 +28,20 @@ _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _CHANGES_FOLDER = re.compile(r"^[^#\n]*\bchdir\(|^\s*%(cd|pushd)\b|^cd\s", re.MULTILINE)
 
 
-def refuse_broken_setup(rebuilt: Rebuilt) -> None:
+def hold_if_in_doubt(notebooks: list[Rebuilt]) -> None:
+    """Raise CourseError, with the reason, if no certain score follows from these outputs."""
+    for rebuilt in notebooks:
+        refuse_unknown_problem(rebuilt)
+        _refuse_broken_setup(rebuilt)
+        _refuse_untrusted_test(rebuilt)
+        _refuse_uncertain_borrowing(rebuilt)
+        _refuse_other_machine(rebuilt)
+        _refuse_misplaced(rebuilt)
+        for cell in rebuilt.notebook.cells:
+            auto_score(cell)  # raises if nbgrader cannot read it
+
+
+def _refuse_broken_setup(rebuilt: Rebuilt) -> None:
     """Raise if one of the instructor's cells could not reach what it needs, or finish."""
     template = rebuilt.template
     model = {grade_id(cell): cell.source for cell in (template.master or template.release).cells}
@@ -60,7 +83,25 @@ def _is_an_answer(error: NotebookNode, asked: str) -> bool:
     return any(name + suffix in asked for name in re.findall(r"'([^']+)'", error.evalue))
 
 
-def refuse_other_machine(rebuilt: Rebuilt) -> None:
+def _refuse_untrusted_test(rebuilt: Rebuilt) -> None:
+    """Raise if a test's result cannot be trusted, or the judge could not reach one."""
+    for cell in filter(is_test, rebuilt.notebook.cells):
+        if doubt := cell.metadata.get(DOUBT):
+            raise NeedsAttention(Note(Kind[doubt["kind"]], label(cell), what=doubt["what"]))
+
+
+def _refuse_uncertain_borrowing(rebuilt: Rebuilt) -> None:
+    """Raise if a test has lost its points for an answer that may be the student's own."""
+    for cell in rebuilt.notebook.cells:
+        if UNCERTAIN in cell.metadata:
+            raise CourseError(
+                f"It is not certain where the answer for {label(cell)} comes from. It needs "
+                "another program, or it breaks a limit without the forbidden packages. It can be "
+                "scored once it runs without them."
+            )
+
+
+def _refuse_other_machine(rebuilt: Rebuilt) -> None:
     """Raise if a test fails for want of a module, file or network that the student may have."""
     template, cells = rebuilt.template, rebuilt.notebook.cells
     asked = "".join(
@@ -75,7 +116,7 @@ def refuse_other_machine(rebuilt: Rebuilt) -> None:
         if {*_OUT_OF_REACH, Cause.OFFLINE} & set(causes(cell)):
             error = errors(cell)[-1]
             if not _is_an_answer(error, asked):
-                name = cell.metadata.get(TOLD, {}).get("error")
+                name = cell.metadata.get(OUTCOME, {}).get("error")
                 found = [(cell, name or f"{error.ename}: {error.evalue[:200].rstrip('.')}")]
         if found and not is_test(cell):
             spoilt |= dict.fromkeys(here.bound - facts(filter(is_test, cells)).imported, found[0])
@@ -87,14 +128,7 @@ def refuse_other_machine(rebuilt: Rebuilt) -> None:
             raise NeedsAttention(note, retry=True)
 
 
-def refuse_unheard(rebuilt: Rebuilt) -> None:
-    """Raise if a test's result cannot be trusted, or the judge could not reach one."""
-    for cell in filter(is_test, rebuilt.notebook.cells):
-        if doubt := cell.metadata.get(DOUBT):
-            raise NeedsAttention(Note(Kind[doubt["kind"]], label(cell), what=doubt["what"]))
-
-
-def refuse_misplaced(rebuilt: Rebuilt) -> None:
+def _refuse_misplaced(rebuilt: Rebuilt) -> None:
     """Raise if a test failed because the code for it stands where it does not count."""
     template, cells = rebuilt.template, rebuilt.notebook.cells
     answers = filter(is_solution, (template.master or template.release).cells)

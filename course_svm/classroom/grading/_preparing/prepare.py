@@ -1,10 +1,8 @@
-"""The road that every notebook takes, for `grade`, `check` and a master's own test alike."""
+"""Turn rebuilt notebooks into a job, for `grade`, `check` and a master's own test alike."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 from traitlets.config import Config
 
@@ -18,36 +16,29 @@ from course_svm.classroom._course.files import Files
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._gradebook.notes import Kind, Note
-from course_svm.classroom._gradebook.outcomes import auto_score
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._doubts import (
-    refuse_broken_setup,
-    refuse_misplaced,
-    refuse_other_machine,
-    refuse_unheard,
+from course_svm.classroom.grading._code import facts, imported_modules
+from course_svm.classroom.grading._preparing.false_assertions import (
+    with_false_assertion,
+    with_random_comment,
 )
-from course_svm.classroom.grading._outputs import settle
-from course_svm.classroom.grading._partial_credit import scoring_tests
-from course_svm.classroom.grading._preparing.code import facts, imported_modules
-from course_svm.classroom.grading._preparing.judging import hearings, in_the_kernel, is_check
+from course_svm.classroom.grading._preparing.judging import in_the_kernel, is_check, judged_tests
 from course_svm.classroom.grading._preparing.machine import made_portable
 from course_svm.classroom.grading._preparing.names import protect_names
-from course_svm.classroom.grading._preparing.planting import disguised, planted
 from course_svm.classroom.grading._preparing.rules import rules, students_cells
-from course_svm.classroom.grading._rebuilding.identity import refuse_unknown_problem
-from course_svm.classroom.grading._running import JUDGE_MODULES
-from course_svm.classroom.grading._running.aids import refuse_uncertain
 from course_svm.classroom.grading._running.execute import DOUBT, Job, Script, has_passed
 from course_svm.classroom.grading._running.kernels import Sandbox
-from course_svm.classroom.grading._running.pools import Pool, local_pool
+from course_svm.classroom.grading._running.pools import Pool
+from course_svm.classroom.grading._running.sandbox import JUDGE_MODULES
+from course_svm.classroom.grading._settle import scoring_tests, settle
 
 _DISPLAY_RULE = "ast_node_interactivity"
 # As they are imported, these look for a running kernel or show something.
 _NEVER_PRELOADED = ("matplotlib_inline", "ipympl", "plotly", "tqdm", "this", "antigravity")
 
 
-class Pipeline:
-    """Takes rebuilt notebooks of one assignment through a confined run to their outcomes."""
+class Preparer:
+    """Knows how the notebooks of one assignment are to be run."""
 
     def __init__(
         self,
@@ -67,34 +58,8 @@ class Pipeline:
         self.models: list[Rebuilt] = []  # the model answers, as they ran in the rehearsal
         self._is_guarded = False  # until it has rehearsed, tests run as they do for a student
         self._shared: set[CellKey] = set()  # checks that the judge cannot run
-        self._unwatched: set[CellKey] = set()  # tests that a planted assertion does not fail
-        self._scoring: set[CellKey] = set()  # tests that end with their score
-
-    def rehearse(self, pool: Pool) -> list[str]:
-        """From now on, use the judge and plant assertions, where that works on the model answers.
-
-        Returns the grade ids of the checks that must share the student's kernel all the same.
-        """
-        self._is_guarded = True
-        while True:
-            self.models = list(map(_with_model_answers, self.assignment.templates))
-            job = self.job(self.models, self.assignment.support)
-            known, executed = len(self._shared), pool.submit(job).result()
-            for script, ran in zip(job.scripts, executed, strict=True):
-                self._scoring |= {(script.name, name) for name in scoring_tests(ran)}
-                for index, cell in enumerate(ran.cells):
-                    if index in script.hearings and not has_passed(cell):
-                        self._shared.add((script.name, grade_id(cell)))
-                    elif DOUBT in cell.metadata:
-                        self._unwatched.add((script.name, grade_id(cell)))
-            if len(self._shared) == known:
-                self._settle(self.models, executed)
-                return [
-                    grade_id(cell)
-                    for script in job.scripts
-                    for index, cell in enumerate(script.notebook.cells)
-                    if is_check(cell) and index not in script.hearings
-                ]
+        self._unwatched: set[CellKey] = set()  # tests that a false assertion does not fail
+        self.scoring: set[CellKey] = set()  # tests that end with their score
 
     def job(self, notebooks: list[Rebuilt], files: Files, whole: bool = False) -> Job:
         """All that is needed to run these notebooks, on any machine. `whole` runs previews too."""
@@ -109,35 +74,31 @@ class Pipeline:
             purpose=self.purpose,
         )
 
-    def judge(self, notebooks: list[Rebuilt], executed: list[NotebookNode]) -> None:
-        """Take in the notebooks that were run. Raises CourseError if no certain score follows."""
-        self._settle(notebooks, executed)
-        for rebuilt in notebooks:
-            refuse_unknown_problem(rebuilt)
-            refuse_broken_setup(rebuilt)
-            refuse_unheard(rebuilt)
-            refuse_uncertain(rebuilt.notebook)
-            refuse_other_machine(rebuilt)
-            refuse_misplaced(rebuilt)
-            for cell in rebuilt.notebook.cells:
-                auto_score(cell)
+    def rehearse(self, pool: Pool) -> list[str]:
+        """From now on, use the judge and false assertions, where they work on the model answers.
 
-    def run_alone(
-        self, notebooks: list[Rebuilt], files: Files, whole: bool = False
-    ) -> CourseError | None:
-        """Run and judge one piece of work, and return why it would get no score, if so."""
-        with local_pool(self.sandbox, 1) as pool:
-            executed = pool.submit(self.job(notebooks, files, whole)).result()
-        try:
-            self.judge(notebooks, executed)
-        except CourseError as doubt:
-            return doubt
-        return None
-
-    def _settle(self, notebooks: list[Rebuilt], executed: list[NotebookNode]) -> None:
-        for rebuilt, ran in zip(notebooks, executed, strict=True):
-            rebuilt.notebook = ran
-            settle(rebuilt, self._scoring)
+        Returns the grade ids of the checks that must share the student's kernel all the same.
+        """
+        self._is_guarded = True
+        while True:
+            self.models = list(map(_with_model_answers, self.assignment.templates))
+            job = self.job(self.models, self.assignment.support)
+            known, executed = len(self._shared), pool.submit(job).result()
+            for script, ran in zip(job.scripts, executed, strict=True):
+                self.scoring |= {(script.name, name) for name in scoring_tests(ran)}
+                for index, cell in enumerate(ran.cells):
+                    if index in script.judged and not has_passed(cell):
+                        self._shared.add((script.name, grade_id(cell)))
+                    elif DOUBT in cell.metadata:
+                        self._unwatched.add((script.name, grade_id(cell)))
+            if len(self._shared) == known:
+                settle(self.models, executed, self.scoring)
+                return [
+                    grade_id(cell)
+                    for script in job.scripts
+                    for index, cell in enumerate(script.notebook.cells)
+                    if is_check(cell) and index not in script.judged
+                ]
 
     def _script(self, rebuilt: Rebuilt, files: Files, whole: bool) -> Script:
         notebook = rebuilt.notebook
@@ -148,8 +109,8 @@ class Pipeline:
             return script
         if self._is_guarded:
             shared = {cell for name, cell in self._shared if name == rebuilt.name}
-            script.hearings = hearings(rebuilt, shared)
-        instead = {} if whole else in_the_kernel(rebuilt, script.hearings)
+            script.judged = judged_tests(rebuilt, shared)
+        instead = {} if whole else in_the_kernel(rebuilt, script.judged)
         script.code = instead | protect_names(rebuilt, instead) | made_portable(rebuilt, files)
         script.rules = rules(rebuilt)
         script.given = set(range(len(notebook.cells))) - students_cells(rebuilt)
@@ -160,18 +121,19 @@ class Pipeline:
             script.preludes = dict.fromkeys(tests, f"get_ipython().{_DISPLAY_RULE} = 'last_expr'")
             rebuilt.notes.append(Note(Kind.SETTING_RESET, setting=_DISPLAY_RULE))
         if self._is_guarded:
-            self._plant(script, rebuilt, [index for index in tests if index not in script.hearings])
+            self._add_false_assertions(script, rebuilt, set(tests) - set(script.judged))
         return script
 
-    def _plant(self, script: Script, rebuilt: Rebuilt, tests: list[int]) -> None:
+    def _add_false_assertions(self, script: Script, rebuilt: Rebuilt, tests: set[int]) -> None:
         template = rebuilt.template
-        answers = facts(filter(is_solution, (template.master or template.release).cells))
-        for index in tests:
+        model = facts(filter(is_solution, (template.master or template.release).cells))
+        answers = model.bound - model.imported
+        for index in sorted(tests):
             cell = rebuilt.notebook.cells[index]
             source = script.code.get(index, cell.source)
             if (rebuilt.name, grade_id(cell)) not in self._unwatched and not is_skipped(cell):
-                script.code[index] = disguised(source)
-                script.planted[index] = disguised(planted(source, answers.bound - answers.imported))
+                script.code[index] = with_random_comment(source)
+                script.must_fail[index] = with_random_comment(with_false_assertion(source, answers))
 
     def _sandbox(self, hidden: list[Path], is_trusted: bool) -> Sandbox:
         """The modules to preload come from the instructor's cells, never from a student's."""
@@ -197,13 +159,6 @@ class Pipeline:
             file_mb=settings.file_mb,
             is_trusted=is_trusted,
         )
-
-
-def only_watched(checks: Iterable[str]) -> str:
-    return (
-        "The judge cannot run these checks in a process of its own, so they share the student's "
-        f"kernel, and are only watched: {', '.join(checks)}."
-    )
 
 
 def _with_model_answers(template: Template) -> Rebuilt:

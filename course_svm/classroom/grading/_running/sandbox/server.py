@@ -23,7 +23,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
-from course_svm.classroom.grading._running import (
+from course_svm.classroom.grading._running.sandbox import (
     JUDGE,
     START_ERROR,
     TOO_MANY_FILES,
@@ -33,8 +33,8 @@ from course_svm.classroom.grading._running import (
     probe,
     watch,
 )
-from course_svm.classroom.grading._running import confine as _confine
-from course_svm.classroom.grading._running.warm import font_list, make_shell, reseed, warm
+from course_svm.classroom.grading._running.sandbox import confine as _confine
+from course_svm.classroom.grading._running.sandbox.warm import font_list, make_shell, reseed, warm
 
 _PROJECT_FILES = (".git", "pyproject.toml", "nbgrader_config.py")
 _PR_SET_PDEATHSIG = 1

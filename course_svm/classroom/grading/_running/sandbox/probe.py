@@ -16,8 +16,8 @@ from contextlib import chdir, suppress
 from functools import cache
 from pathlib import Path
 
-from course_svm.classroom.grading._running import launch
-from course_svm.classroom.grading._running.confine import confine
+from course_svm.classroom.grading._running.sandbox import launch
+from course_svm.classroom.grading._running.sandbox.confine import confine
 
 NOT_LINUX = "confinement needs Linux"
 _MODE = 0o600

@@ -15,7 +15,7 @@ from nbgrader.utils import is_solution
 
 from course_svm.classroom._assignment.cells import Cells, grade_id, is_as_given
 from course_svm.classroom._assignment.version import is_from_release, our_metadata
-from course_svm.classroom.grading._preparing.code import facts
+from course_svm.classroom.grading._code import facts
 
 
 class ListOpenNames(NbGraderPreprocessor):

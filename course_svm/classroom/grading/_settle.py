@@ -1,5 +1,6 @@
 """Make the outputs say to nbgrader what really happened in each test."""
 
+import math
 import re
 from collections.abc import Collection
 
@@ -11,9 +12,7 @@ from course_svm.classroom._assignment.questions import CellKey
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.outcomes import Cause, causes, errors
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._partial_credit import read_score, result_of
-from course_svm.classroom.grading._running.budget import CUT
-from course_svm.classroom.grading._running.execute import DOUBT
+from course_svm.classroom.grading._running.execute import DOUBT, WAS_CUT
 
 _WARNING = r"[^\n]*:\d+: \w+: [^\n]*\n(?:  [^\n]*\n)?"
 _WRITES_TO_STDERR = re.compile(r"stderr|logging|unittest|tqdm")
@@ -26,19 +25,39 @@ _MISHAPS = {
     Cause.OUT_OF_MEMORY: Kind.OUT_OF_MEMORY,
 }
 
+_LONGEST = 10_000  # characters that are read
+# One value in a library's wrapper: np.float64(0.5), array([0.5]), Decimal('0.5'), tensor(0.5).
+_WRAPPED = re.compile(
+    r"(?:(?:np|numpy)\.\w+|[aA]rray|[mM]atrix|tensor|Decimal|Fraction|mpf)"
+    r"\([ \[']{0,9}(?P<inside>.*?)[ \]']{0,9}(?:, \w+=.*)?\)"
+)
+_RATIO = re.compile(r"(-?\d+)(?:/|, )(\d+)")
+_TRUTHS = re.compile(r"[\s\[\](),]*(?:(?:(?:np\.)?(?:True|False)_?|\.\.\.)[\s\[\](),]*)+")
+_FAILED_RUN = re.compile(  # of unittest, doctest and pytest
+    r"<[\w.]+ run=\d+ (?!errors=0 failures=0>).*>|TestResults\(failed=[1-9].*|<ExitCode\.(?!OK).*"
+)
 
-def settle(rebuilt: Rebuilt, scoring: Collection[CellKey] = ()) -> None:
-    """Correct the outputs that nbgrader would misread, and note what befell each cell.
+
+def settle(
+    notebooks: list[Rebuilt], executed: list[NotebookNode], scoring: Collection[CellKey]
+) -> None:
+    """Take in the outputs, correct those that nbgrader would misread, and note what went wrong.
 
     The tests in `scoring` are known to end with a number, which is their score.
     """
+    for rebuilt, ran in zip(notebooks, executed, strict=True):
+        rebuilt.notebook = ran
+        _settle_cells(rebuilt, scoring)
+
+
+def _settle_cells(rebuilt: Rebuilt, scoring: Collection[CellKey]) -> None:
     cells = rebuilt.notebook.cells
     code = {index: cell.source for index, cell in enumerate(cells) if cell.cell_type == "code"}
     theirs = "\n".join(code[index] for index in code if index in rebuilt.students)
     ours = "\n".join(code[index] for index in code if index not in rebuilt.students)
     for cell in map(cells.__getitem__, code):
         kinds = [_MISHAPS[cause] for cause in causes(cell) if cause in _MISHAPS]
-        if any(CUT in _text(output) for output in cell.outputs):
+        if cell.metadata.pop(WAS_CUT, False):
             kinds.append(Kind.OUTPUT_CUT)
         if is_test(cell) and not errors(cell):
             _spell_out_score(cell, (rebuilt.name, grade_id(cell)) in scoring)
@@ -49,14 +68,10 @@ def settle(rebuilt: Rebuilt, scoring: Collection[CellKey] = ()) -> None:
         rebuilt.notes += [Note(kind, label(cell)) for kind in kinds]
 
 
-def _text(output: NotebookNode) -> str:
-    return str(output.get("text") or output.get("data", {}).get("text/plain", ""))
-
-
 def _spell_out_score(test: NotebookNode, is_scoring: bool) -> None:
     """nbgrader gives full marks for any result but a plain number, so write it as one."""
-    result = result_of(test)
-    shown = _text(result) if result else "no value"
+    result = _result_of(test)
+    shown = str(result.data.get("text/plain", "")) if result else "no value"
     try:
         score = read_score(shown, test.metadata.nbgrader.points, is_scoring)
     except ValueError as error:
@@ -92,3 +107,57 @@ def _forgive_warnings(cell: NotebookNode, ours: str, theirs: str) -> list[Kind]:
     for stream in streams:
         stream.name = "stdout"
     return [Kind.WARNING]
+
+
+# A test may end with a score, a truth value or just a display. A kernel gives only its text.
+
+
+def _result_of(test: NotebookNode) -> NotebookNode | None:
+    """The output that nbgrader takes the score from."""
+    return next((one for one in test.outputs if one.output_type == "execute_result"), None)
+
+
+def scoring_tests(model: NotebookNode) -> list[str]:
+    """The grade ids of the tests that ended with a number when they ran on the model answers."""
+    results = {grade_id(test): _result_of(test) for test in filter(is_test, model.cells)}
+    return [
+        name
+        for name, result in results.items()
+        if result and _number(result.data.get("text/plain", "")) is not None
+    ]
+
+
+def read_score(shown: str, points: float, is_scoring: bool) -> float | None:
+    """The score that this text stands for, or None if it is only a display, such as an Axes.
+
+    >>> [read_score(text, 4, False) for text in ("np.float64(2.5)", "np.False_", "<Axes: >")]
+    [2.5, 0.0, None]
+    """
+    if _FAILED_RUN.fullmatch(shown) or ("False" in shown and _TRUTHS.fullmatch(_unwrapped(shown))):
+        return 0.0
+    number = _number(shown)
+    if number is None and not is_scoring:
+        return None
+    if number is not None and number.imag == 0:
+        for end in (0, points):  # shares that add up to the whole may miss it by a rounding error
+            if math.isclose(number.real, end, rel_tol=1e-6, abs_tol=1e-12):
+                return float(end)
+        if 0 < number.real < points:
+            return number.real
+    raise ValueError(f"The test ends with {shown[:60]}, which is no score from 0 to {points:g}.")
+
+
+def _unwrapped(shown: str) -> str:
+    shown = " ".join(shown[:_LONGEST].split())
+    return wrapped["inside"] if (wrapped := _WRAPPED.fullmatch(shown)) else shown
+
+
+def _number(shown: str) -> complex | None:
+    text = _unwrapped(shown)
+    try:
+        ratio = _RATIO.fullmatch(text) if "/" in text or shown.startswith("Fraction") else None
+        if ratio:
+            return int(ratio[1]) / int(ratio[2])
+        return None if text in ("j", "J") else complex(text.replace("oo", "inf"))  # j is a symbol
+    except (ValueError, ArithmeticError):
+        return None

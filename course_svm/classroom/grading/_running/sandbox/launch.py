@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from course_svm.classroom.grading._running import JUDGE_MODULES
+from course_svm.classroom.grading._running.sandbox import JUDGE_MODULES
 
 CAN_FORK = sys.platform == "linux"
 _HARMLESS_VARIABLES = (

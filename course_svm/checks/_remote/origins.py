@@ -22,7 +22,7 @@ _MOST_MARKS = 1_000_000  # past which memory is spared, and nothing is vouched f
 _FEW = 8  # parts of a value such as a returned pair, whose numbers may go their own ways
 
 
-class Witness:
+class Origins:
     def __init__(self) -> None:
         self.has_handed_over = False
         self.answers = 0  # how many values have come from the kernel
@@ -32,13 +32,13 @@ class Witness:
     def made(self, value: Any) -> None:
         self._note(value, is_ours=True)
 
-    def asks(self, operation: str, arguments: tuple[Any, ...]) -> None:
+    def sent(self, operation: str, arguments: tuple[Any, ...]) -> None:
         if handed := {"call": arguments[3:5], "special": arguments[2:4]}.get(operation):
             self.has_handed_over |= any(handed)
             self.made(handed)
         self.has_handed_over |= operation == "setattr"
 
-    def hears(self, operation: str, arguments: tuple[Any, ...], reply: Any) -> None:
+    def received(self, operation: str, arguments: tuple[Any, ...], reply: Any) -> None:
         self.answers += 1
         if operation == "_describe_call":
             name, _, args, kwargs = arguments
@@ -46,7 +46,7 @@ class Witness:
         else:
             self._note(reply, is_ours=False)
 
-    def testimony(self, message: str) -> dict[str, Any]:
+    def summary(self, message: str) -> dict[str, Any]:
         vouched = {text: shown for text, shown in self.vouched.items() if text and text in message}
         return {"has_handed_over": self.has_handed_over, "vouched": vouched}
 

@@ -1,4 +1,4 @@
-"""Plant assertions that must fail, to catch code that makes every test in its kernel pass.
+"""Add assertions that must fail, to catch code that makes every test in its kernel pass.
 
 A test that shares the student's kernel can only be watched. The notebook is run a second time,
 and each test that passed gets one more assertion, as a hidden part would give it: its own last
@@ -10,17 +10,17 @@ import re
 import secrets
 from copy import deepcopy
 
-from course_svm.classroom.grading._preparing.code import parse
+from course_svm.classroom.grading._code import parse
 
 _COMPARES = re.compile(r"(?!.*not).*(close|equal)", re.IGNORECASE)  # such as np.allclose
 
 
-def disguised(source: str) -> str:
+def with_random_comment(source: str) -> str:
     """No test is run quite as it was released, so its exact text does not tell the runs apart."""
     return f"{source}\n# {secrets.token_hex(4)}"
 
 
-def planted(source: str, answers: set[str]) -> str:
+def with_false_assertion(source: str, answers: set[str]) -> str:
     """The test's code, made to fail. `answers` are the names that the student is to define."""
     statements = parse(source)
     wrong = ast.Constant((10**7 + secrets.randbelow(10**8)) / 100)

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from course_svm.classroom._assignment.cells import Cells
 from course_svm.classroom._course.files import MAX_FILES, Files
-from course_svm.classroom.grading._preparing.code import imported_modules
+from course_svm.classroom.grading._code import imported_modules
 
 SMALL_MB = 100  # of files that may be needed
 MOST_MB, MOST_FILES = 1000, 50_000  # of files that the code names

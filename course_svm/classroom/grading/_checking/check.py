@@ -38,13 +38,16 @@ from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.notes import NeedsAttention, Note, without_scratch
 from course_svm.classroom._gradebook.outcomes import auto_score, errors, outcomes
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._author import whereabouts
-from course_svm.classroom.grading._beside import Beside, files_beside
-from course_svm.classroom.grading._pipeline import Pipeline
+from course_svm.classroom.grading._checking.author import whereabouts
+from course_svm.classroom.grading._checking.beside import Beside, files_beside
+from course_svm.classroom.grading._checking.without_master import master_for, release_for
+from course_svm.classroom.grading._hold import hold_if_in_doubt
 from course_svm.classroom.grading._preparing.machine import risks
+from course_svm.classroom.grading._preparing.prepare import Preparer
 from course_svm.classroom.grading._rebuilding.match import belongs, likeness
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild, refuse_rivals
-from course_svm.classroom.grading._stand_in import master_for, release_for
+from course_svm.classroom.grading._running.pools import local_pool
+from course_svm.classroom.grading._settle import settle
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -89,14 +92,18 @@ def check(path: Path, hidden: bool = False) -> Report:
     is_newest = course or is_on_a_hub() or _is_later(template.release, submitted)
     files = beside.files | given if is_newest else given | beside.files
     assignment = known or Assignment([template], _modules(files))
-    pipeline = Pipeline(assignment, course, "autograde" if hidden else "validate", is_trusted)
+    preparer = Preparer(assignment, course, "autograde" if hidden else "validate", is_trusted)
     with in_students_words(names):
         rebuilt = rebuild(template, submitted)
-        doubt = pipeline.run_alone([rebuilt], files)
+        with local_pool(preparer.sandbox, 1) as pool:
+            executed = pool.submit(preparer.job([rebuilt], files)).result()
+    settle([rebuilt], executed, preparer.scoring)
+    doubt = None
     try:
         refuse_rivals(rebuilt)
-    except NeedsAttention as rivalry:
-        doubt = rivalry
+        hold_if_in_doubt([rebuilt])
+    except CourseError as error:
+        doubt = error
 
     rebuilt.notes += risks(rebuilt, files)
     stray_errors = [
@@ -129,7 +136,7 @@ def _is_later(one: NotebookNode, other: NotebookNode) -> bool:
 
 
 def _modules(files: Files) -> Files:
-    """The pipeline must know of these, or it would load a library of the same name instead."""
+    """The sandbox must know of these, or it would load a library of the same name instead."""
     return {name: content for name, content in files.items() if name.endswith(".py")}
 
 

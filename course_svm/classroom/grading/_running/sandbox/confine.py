@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from course_svm.classroom.grading._running import account, calls
+from course_svm.classroom.grading._running.sandbox import account, calls
 
 _SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "pyvenv.cfg")
 _SYSTEM = (
