@@ -96,9 +96,8 @@ class Grader:
 
         # Record: the files first and the gradebook last. Until then, nothing counts.
         self._write_autograded(student, notebooks, job.files)
-        record = Record(
-            snapshot.fingerprint, notes=[note for one in notebooks for note in one.notes]
-        )
+        notes = [note for one in notebooks for note in one.notes]
+        record = Record(snapshot.fingerprint, notes=notes)
         save_scores(
             gradebook, self.assignment, student, notebooks, submitted_at, record, self._penalty
         )
