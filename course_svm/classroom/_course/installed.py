@@ -78,7 +78,7 @@ def script(package: str, path: str) -> str:
     except PackageNotFoundError:
         raise CourseError(
             f"Typesetting formulas needs the package {package}, which only instructors install. "
-            'Run: pip install "course-svm[instructor]"'
+            f"Run: pip install {package}"
         ) from None
 
 
