@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.expansion import Expand, read_master
+from course_svm.classroom._assignment.expansion.problems import refuse_shared_answers
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._stock.catalogue import Catalogue
 from course_svm.classroom._stock.compose import compose
@@ -174,3 +175,9 @@ def test_two_problems_written_by_hand_each_keep_their_data():
     notebook = new_notebook(cells=[*problem("a", "X=1"), *problem("b", "\n    X=2,\n")])
     cells = cells_in(Expand().preprocess(notebook, {})[0])
     assert all(outcome.passed for _, outcome in execute([*cells, cells[2], *cells[:3], cells[5]]))
+
+
+def test_two_problems_written_by_hand_may_not_share_an_answer():
+    refuse_shared_answers([*problem("a", "X=1"), *problem("b", "X=2")])
+    with pytest.raises(CourseError, match="sets `a`, which is also the answer to an earlier"):
+        refuse_shared_answers([*problem("a", "X=1"), *problem("a", "X=2")])

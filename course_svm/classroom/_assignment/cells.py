@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -169,19 +169,19 @@ def parse_notebook(name: str, content: bytes) -> NotebookNode:
         raise CourseError(f"{name} has {len(cells)} cells, and the limit is {MAX_CELLS}.")
     notebook = new_notebook()
     notebook.cells, notebook.metadata = cells, _mapping(saved.get("metadata"))
-    if student_id := _shown_to(saved["cells"]):
-        notebook.metadata.shown_to = student_id
+    notebook.metadata.pop("shown_to", None)
+    if ids := list(_shown_to(saved["cells"])):
+        notebook.metadata.shown_to = ids
     return notebook
 
 
-def _shown_to(cells: list[dict[str, object]]) -> str:
-    """The id whose personal problem stands in the saved outputs."""
+def _shown_to(cells: list[dict[str, object]]) -> Iterator[str]:
+    """The id of each personal problem that stands in the saved outputs."""
     for outputs in (cell.get("outputs") for cell in cells):
         for output in outputs if isinstance(outputs, list) else []:
             match output:
                 case {"metadata": {"student_id": str(student_id)}}:
-                    return student_id
-    return ""
+                    yield student_id
 
 
 def _from_format_3(saved: dict[str, object]) -> NotebookNode:

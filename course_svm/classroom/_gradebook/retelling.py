@@ -37,7 +37,7 @@ _LINE = re.compile(
 _BLANK = re.compile(r"\{\w*(?:[!:][^{}]*)?\}|%[.\d]*[sdgfr]")  # for str.format and for %
 # In these calls, the arguments at these places are words for the student.
 _SPEAKING = {
-    **dict.fromkeys(("Mistake", "WrongAnswer", "NotAttempted"), slice(2)),
+    **dict.fromkeys(("Mistake", "misconception", "WrongAnswer", "NotAttempted"), slice(2)),
     **dict.fromkeys(("require", "array", "number", "truth", "integers", "parts"), slice(1, 2)),
     **dict.fromkeys(("equal", "choice", "proof"), slice(2, None)),
 }
@@ -190,9 +190,11 @@ def _texts_in(code: str) -> frozenset[Phrase]:
 def _messages_in(code: str) -> frozenset[Phrase]:
     """The texts that stand where a message does, or are given to a variable that stands there."""
     nodes, said = list(ast.walk(_tree(code))), list[ast.AST]()
+    kinds = re.findall(r"(\w+) = [\w.]*misconception\(", code)  # each is called with a hint
+    speaking = dict.fromkeys(kinds, slice(1)) | _SPEAKING
     for call in (node for node in nodes if isinstance(node, ast.Call)):
         function = getattr(call.func, "attr", getattr(call.func, "id", ""))
-        said += call.args[_SPEAKING.get(function, slice(0))]
+        said += call.args[speaking.get(function, slice(0))]
         said += [one.value for one in call.keywords if one.arg in _SPEAKING_KEYWORDS]
     names = {one.id for one in said if isinstance(one, ast.Name)}
     for node in nodes:

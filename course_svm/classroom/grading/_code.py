@@ -9,6 +9,8 @@ from functools import lru_cache
 
 from nbformat import NotebookNode
 
+from course_svm.classroom._assignment.scopes import binds
+
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _IMPORTS = (ast.Import, ast.ImportFrom)
@@ -155,16 +157,3 @@ def globals_bound(node: ast.AST) -> set[str]:
     if isinstance(node, _SCOPES):
         return names.union(*(one.names for one in ast.walk(node) if isinstance(one, ast.Global)))
     return names.union(*map(globals_bound, ast.iter_child_nodes(node)))
-
-
-def binds(node: ast.AST) -> list[str]:
-    """The name that this very node binds or deletes, in whatever scope it stands."""
-    if isinstance(node, ast.Name):
-        return [] if isinstance(node.ctx, ast.Load) else [node.id]
-    if isinstance(node, ast.alias):
-        return [node.asname or node.name.partition(".")[0]]
-    if isinstance(node, ast.arg):
-        return [node.arg]
-    if isinstance(node, (*_DEFINITIONS, ast.ExceptHandler, ast.MatchAs)) and node.name:
-        return [node.name]
-    return []

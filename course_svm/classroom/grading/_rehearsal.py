@@ -8,6 +8,7 @@ from nbgrader.utils import is_solution
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import grade_id, is_test, label, read_notebook
+from course_svm.classroom._assignment.expansion.problems import refuse_shared_answers
 from course_svm.classroom._assignment.gate import graded_with
 from course_svm.classroom._assignment.generate import read_masters
 from course_svm.classroom._assignment.given import (
@@ -50,6 +51,9 @@ def refuse_to_grade_with(assignment: str, models: list[Rebuilt]) -> None:
 
 
 def rehearse_master(course: Course, assignment: str) -> None:
+    if not course.submitters(assignment):  # after that, the names of the answers must stay
+        for master in read_masters(course, assignment).values():
+            refuse_shared_answers(master.cells)
     if failures := master_failures(course, assignment):
         refusal = f"The master of {assignment} fails its own tests, so it was not released:"
         raise CourseError("\n  ".join([refusal, *failures]))

@@ -2,8 +2,11 @@
 
 import ast
 
-from course_svm.classroom._assignment.cells import Cells, grade_id, is_problem
-from course_svm.classroom._assignment.scopes import Code
+from nbgrader.utils import is_solution
+
+from course_svm._errors import CourseError
+from course_svm.classroom._assignment.cells import Cells, grade_id, is_problem, is_test, label
+from course_svm.classroom._assignment.scopes import Code, Role
 
 
 def tell_problems_apart(cells: Cells) -> None:
@@ -22,6 +25,22 @@ def tell_problems_apart(cells: Cells) -> None:
             having = [name for name, data in above if wanted <= data]
             _add(code, call, "of", having[-1] if having else above[-1][0])
         cell.source = code.edited()
+
+
+def refuse_shared_answers(cells: Cells) -> None:
+    """Run again, the check of an earlier problem would be given a later problem's answer."""
+    earlier: set[str] = set()
+    asked: set[str] = set()
+    for cell in cells[next((at for at, one in enumerate(cells) if is_problem(one)), len(cells)) :]:
+        code = Code(cell.source if cell.cell_type == "code" else "")
+        earlier |= asked if is_problem(cell) else set()
+        asked |= code.names(Role.ASKS) if is_test(cell) else set()
+        if is_solution(cell) and (shared := earlier & code.names(Role.SETS)):
+            raise CourseError(
+                f"In the master, {label(cell)} sets `{min(shared)}`, which is also the answer to "
+                "an earlier problem. That problem's check would change its verdict when a student "
+                "runs it again, so give one of the two another name."
+            )
 
 
 def _add(code: Code, call: ast.Call, keyword: str, name: str) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -21,6 +22,7 @@ from course_svm.classroom._assignment.cells import (
     parse_notebook,
     read_notebook,
 )
+from course_svm.classroom._assignment.expansion import read_master
 from course_svm.classroom._assignment.given import Assignment, Template, support_files, with_sources
 from course_svm.classroom._assignment.questions import (
     Outline,
@@ -161,7 +163,8 @@ def _assignment(
             raise CourseError(f"{path.name} is not one of this course's assignments, as released.")
         return None
     release, source = releases[file], masters[file]
-    master = read_notebook(source) if source and (hidden or source.is_file()) else None
+    read = partial(read_master, config=course and course.config) if hidden else read_notebook
+    master = read(source) if source and (hidden or source.is_file()) else None
     tests = {grade_id(c): c.source for c in master.cells if is_test(c)} if master else {}
     graded = with_sources(release, tests if hidden else {})
     template = Template(file.stem, release, graded, master or master_for(release))

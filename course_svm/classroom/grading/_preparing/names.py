@@ -10,9 +10,10 @@ import builtins
 
 from nbgrader.utils import is_solution
 
+from course_svm.classroom._assignment.scopes import binds
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._code import Facts, binds, facts, globals_bound, parse
+from course_svm.classroom.grading._code import Facts, facts, globals_bound, parse
 
 # The compiler must see `super` by name, and a kernel adds builtins that this process may lack.
 _BUILTINS = {name for name in vars(builtins) if not name.startswith("_")} - {"super", "display"}

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from nbformat import NotebookNode
 
-from course_svm.classroom._assignment.cells import is_editable, is_skipped, is_test
+from course_svm.classroom._assignment.cells import Cells, grade_id, is_editable, is_skipped, is_test
+from course_svm.classroom._assignment.questions import section
 from course_svm.classroom._assignment.regions import names_in, seals_in
 from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._code import parse
@@ -24,12 +25,30 @@ def students_cells(rebuilt: Rebuilt) -> set[int]:
 def rules(rebuilt: Rebuilt) -> dict[int, Rule]:
     """The rule of each test that has one, by index."""
     theirs, cells = students_cells(rebuilt), rebuilt.notebook.cells
-    given = [one for one in rebuilt.template.graded.cells if one.cell_type == "code"]
-    sources = tuple(one.source for one in given if not is_editable(one))
+    given = _reach(rebuilt.template.graded.cells)
     found = {
-        index: _rule(cell.source, sources) for index, cell in enumerate(cells) if _is_run(cell)
+        index: _rule(cell.source, tuple(code for code, ids in given if grade_id(cell) in ids))
+        for index, cell in enumerate(cells)
+        if _is_run(cell)
     }
     return {index: rule for index, rule in found.items() if rule and theirs}
+
+
+def _reach(cells: Cells) -> list[tuple[str, set[str]]]:
+    """The code of each of the instructor's cells, and the grade ids that a rule in it holds for."""
+    found, everywhere = [], set(map(grade_id, cells))
+    for index, cell in enumerate(cells):
+        if cell.cell_type == "code" and not is_editable(cell):
+            nearby = section(cells, index) if _is_for_its_section(cell.source) else None
+            ids = {grade_id(cells[at]) for at in nearby} if nearby else everywhere
+            found.append((cell.source, ids))
+    return found
+
+
+@lru_cache(1024)
+def _is_for_its_section(source: str) -> bool:
+    stated = _calls("unaided", [one.value for one in parse(source) if isinstance(one, ast.Expr)])
+    return any(ast.unparse(one) == "section=True" for call in stated for one in call.keywords)
 
 
 def _is_run(cell: NotebookNode) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from course_svm._errors import CourseError
-from course_svm.checks._packed.problem_table import instance_for, tidy_id
+from course_svm.checks._packed.problem_table import tidy_id
 from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.given import Assignment
 from course_svm.classroom._assignment.personal import ID, deal_in, id_in, ids_typed
@@ -31,8 +31,8 @@ def refuse_unknown_problem(rebuilt: Rebuilt) -> None:
     cells = rebuilt.notebook.cells
     if not (typed := id_in(cells)):
         raise NeedsAttention(Note(Kind.NO_ID))
-    shown_to = tidy_id(rebuilt.submitted.metadata.get("shown_to"))
-    if others := {ids_typed(cells)[-1], shown_to} - {typed, ""}:
+    shown_to = map(tidy_id, rebuilt.submitted.metadata.get("shown_to", []))
+    if others := {ids_typed(cells)[-1], *shown_to} - {typed, ""}:
         note = Note(Kind.TWO_IDS, typed=typed[:_QUOTED], other=min(others)[:_QUOTED])
         raise NeedsAttention(note)
 
@@ -68,7 +68,7 @@ class Owners:
         if owners:  # two email addresses may begin alike
             others = {one for one in owners - {student} if typed in self._typed.get(one, ())}
         else:
-            others = self._by_problem.get(self._problem(typed), set()) - {student}
+            others = {one for k in self._problems(typed) for one in self._by_problem[k]} - {student}
         details = {"typed": typed[:_QUOTED], "student": student}
         return Note(Kind.SHARED_PROBLEM, other=min(others), **details) if others else None
 
@@ -97,17 +97,18 @@ class Owners:
         return {student: ids - {""} for student, ids in found.items()}
 
     @cached_property
-    def _by_problem(self) -> dict[str, set[str]]:
+    def _by_problem(self) -> dict[tuple[int, str], set[str]]:
         """Who has each problem: by the id that they typed, or else by their own."""
         found = defaultdict(set)
         for student in {person.id for person in self._people}:
             for typed in self._typed.get(student) or [student]:
-                found[self._problem(typed)].add(student)
+                for problem in self._problems(typed):
+                    found[problem].add(student)
         return found
 
-    def _problem(self, typed: str) -> str:
+    def _problems(self, typed: str) -> list[tuple[int, str]]:
         assert self._deal
-        return str(instance_for(typed, self._deal.draw, self._deal.table))
+        return list(enumerate(self._deal.problems_of(typed)))
 
 
 def _names(person: Person) -> set[str]:
