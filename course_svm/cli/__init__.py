@@ -42,7 +42,8 @@ def _around_every_command(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Name the release."),
     ] = False,
 ) -> None:
-    context.call_on_close(_course.back_up)
+    if context.invoked_subcommand != "init":  # which may be run in last term's folder
+        context.call_on_close(_course.back_up)
 
 
 def main() -> None:

@@ -3,28 +3,97 @@
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from course_svm._errors import CourseError
 
+if TYPE_CHECKING:
+    from course_svm.publishing.next_term import Carried
+
 app = typer.Typer()
+
+_MOST_NAMED = 4  # in a list that asks nothing of the instructor
 
 
 @app.command(rich_help_panel="For instructors")
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    old: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="OLD", help="Last term's course, whose edits and settings to keep."
+        ),
+    ] = None,
+) -> None:
     """Make an nbgrader course in DIR, with the lectures, the assignments and a gradebook."""
     from course_svm.classroom._assignment.new_course import create_course
+    from course_svm.classroom._course.folder import Course
     from course_svm.classroom._course.zone import course_zone
     from course_svm.publishing.furnish import furnish
+    from course_svm.publishing.next_term import next_term
 
-    course = create_course(folder, furnish=furnish)
-    typer.echo(f"Made a course in {course.root} with {', '.join(course.assignments())}.")
-    typer.echo("Your lectures are in lectures/. The .gitignore keeps masters and grades from git.")
-    typer.echo("Run the other commands in that folder. Its settings are in nbgrader_config.py.")
+    carried = next_term(folder, old) if old else None
+    course = Course.open(folder) if old else create_course(folder, furnish=furnish)
+    names = ", ".join(course.assignments()) or "no assignments"
+    typer.echo(f"Made a course in {course.root} with {names}.")
+    if old:
+        typer.echo(f"Students, work, marks and due times stay in {old.resolve()}.")
+    else:
+        typer.echo(
+            "Your lectures are in lectures/. The .gitignore keeps masters and grades from git."
+        )
+        typer.echo("Run the other commands in that folder. Its settings are in nbgrader_config.py.")
+    if carried:
+        _say_what_was_carried(carried)
     with suppress(CourseError):  # then the first command that needs a zone asks for one
-        typer.echo(f"Its time zone is {course_zone(course)}, as c.Lateness.timezone says there.")
+        typer.echo(
+            f"Its time zone is {course_zone(course)}, as c.Lateness.timezone says in its settings."
+        )
+
+
+def _say_what_was_carried(carried: "Carried") -> None:
+    from course_svm.publishing.next_term import Fate
+
+    done = {
+        "Kept as you wrote them: {names}.": carried.fates[Fate.KEPT],
+        "Corrected, since you had not edited them: {names}.": carried.fates[Fate.CORRECTED],
+        "Added: {names}.": carried.fates[Fate.NEW],
+        "Left out, since you had deleted them: {names}.": carried.fates[Fate.DELETED],
+        "No longer part of the course: {names}.": carried.fates[Fate.WITHDRAWN],
+    }
+    to_look_over = {
+        "We both changed {names}. Yours are kept, and ours are in compare/.": (
+            carried.fates[Fate.BOTH_CHANGED]
+        ),
+        "These files were not copied: {names}.": carried.files_left,
+        "These settings were left behind: {names}.": carried.settings_left,
+        "These were personal, and `release --personal` draws new problems: {names}.": (
+            carried.were_personal
+        ),
+        "Everyone still gets the points of these cells, tagged full-credit: {names}.": (
+            carried.full_credit
+        ),
+        "To keep the marking page's edits of these rubrics, write them into the master: {names}.": (
+            carried.rubrics_left
+        ),
+    }
+    for sentence, names in done.items():
+        if len(names) > _MOST_NAMED + 1:
+            names = [*names[:_MOST_NAMED], f"and {len(names) - _MOST_NAMED} more"]
+        if names:
+            typer.echo(sentence.format(names=", ".join(names)))
+    notes = [one.format(names=", ".join(names)) for one, names in to_look_over.items() if names]
+    for name, why in carried.not_generated.items():
+        notes.append(f"{name} was copied, but needs mending before you release it: {why}")
+    if carried.new_course_id:
+        notes.append(
+            f"The exchange still holds last term, so the course id is now {carried.new_course_id}. "
+            "Set the same c.CourseDirectory.course_id for the students."
+        )
+    if notes:
+        typer.echo("\n  ".join(["To look over:", *notes]))
 
 
 @app.command(rich_help_panel="For instructors")

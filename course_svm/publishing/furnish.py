@@ -4,10 +4,12 @@ import os
 import re
 from pathlib import Path
 
-from course_svm.classroom._course.files import inside, read_folder, write_whole
-from course_svm.classroom._course.installed import notebooks
+from course_svm.classroom._assignment.new_course import master_files
+from course_svm.classroom._course import installed
+from course_svm.classroom._course.files import read_folder, write_whole
 from course_svm.publishing import wheel
 from course_svm.publishing.pages import TEMPLATES
+from course_svm.publishing.shipped import write_record
 
 _HIDE_ALL_BUT = """\
 # Git sees only what is named here. The rest holds solutions, students' work and grades.
@@ -23,38 +25,58 @@ _NEVER = """\
 /.course-svm*
 /gradebook.db*
 """
-_PRIVATE_FOLDERS = (
+COMPARE = "compare"  # our versions of what both we and the instructor have changed
+PRIVATE_FOLDERS = (
     *("source", "release", "personal", "upload", "submitted", "earlier", "autograded"),
-    *("marking", "feedback", "reports", "reviews", "backups"),
+    *("marking", "feedback", "reports", "reviews", "backups", COMPARE),
 )
 
 
 def furnish(course: Path) -> None:
     """Add the lectures and the workflow for GitHub Pages. A file that is there already stays."""
-    _hide_from_git(course)
-    files = {
-        **inside("lectures", read_folder(notebooks() / "lectures", [".*"])),
-        ".github/workflows/pages.yml": (TEMPLATES / "pages.yml").read_bytes(),
-    }
-    if not any(course.glob(".github/course_svm-*.whl")):
-        wheel_name, software = wheel.pack({})  # for the workflow, which cannot reach the repository
-        files[f".github/{wheel_name}"] = software
-    for name, content in files.items():
+    hide_from_git(course)
+    for name, path in _public_files().items():
         if not (course / name).exists():
-            write_whole(course / name, content)
+            write_whole(course / name, path.read_bytes())
+    add_software(course)
+    write_record(course, our_files())
 
 
-def _hide_from_git(course: Path) -> None:
-    """In a repository with files and rules of its own, git goes on seeing what it saw."""
+def our_files() -> dict[str, Path]:
+    """All that `init` gives an instructor to edit, by its path in the course."""
+    return master_files() | _public_files()
+
+
+def _public_files() -> dict[str, Path]:
+    lectures = installed.notebooks() / "lectures"
+    files = {f"lectures/{name}": lectures / name for name in read_folder(lectures, [".*"])}
+    return files | {".github/workflows/pages.yml": TEMPLATES / "pages.yml"}
+
+
+def add_software(course: Path) -> None:
+    """For the workflow, which cannot reach the repository."""
+    if not any(course.glob(".github/course_svm-*.whl")):
+        name, software = wheel.pack({})
+        write_whole(course / ".github" / name, software)
+
+
+def hide_from_git(course: Path, last_terms: bytes = b"") -> None:
+    """In a repository with files and rules of its own, git goes on seeing what it saw.
+
+    A folder that has no rules yet starts from `last_terms`.
+    """
     path = course / ".gitignore"
+    if last_terms and not path.exists():
+        write_whole(path, last_terms)
     theirs = path.read_bytes().removeprefix(b"\xef\xbb\xbf") if path.exists() else b""
     if theirs.startswith(_HIDE_ALL_BUT.encode()):
         return
     there = {one.name for one in course.iterdir()} - {".git", ".gitignore"}
+    there -= {one.name for one in course.glob(".course-svm*")}
     is_in_git = any((folder / ".git").exists() for folder in path.resolve().parents)
     seen = sorted(there) if is_in_git else []
     before = _HIDE_ALL_BUT + "".join(f"!/{_literally(name)}\n" for name in seen)
-    after = _NEVER + "".join(f"/{name}/\n" for name in _PRIVATE_FOLDERS)
+    after = _NEVER + "".join(f"/{name}/\n" for name in PRIVATE_FOLDERS)
     write_whole(path, b"\n".join([os.fsencode(before), theirs, after.encode()]))
 
 

@@ -75,7 +75,7 @@ def test_it_can_be_run_again_wherever_it_was_killed(tmp_path, monkeypatch):
         patched.setattr(new_course, "generate", noting(new_course.generate))
         patched.setattr(Path, "rename", noting(Path.rename))
         create_course(folder, furnish=furnish)
-    assert len(killed) == 5
+    assert len(killed) == 6
     for one in killed:
         course = create_course(one, furnish=furnish)
         with course.gradebook() as gradebook:

@@ -4,6 +4,7 @@ import shutil
 import stat
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.generate import generate
@@ -11,8 +12,11 @@ from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import remove_folder
 from course_svm.classroom._course.folder import CONFIG_FILE, Course
 
-_PARTS = ("source", "release", "gradebook.db", CONFIG_FILE)  # the last makes it a course
-_STAGING = ".course-svm-init"
+_PARTS = ("source", "release", "gradebook.db", CONFIG_FILE)
+_UNFINISHED, _FINISHED = ".course-svm-init", ".course-svm-made"
+_LITTER = ("backups", ".course-svm.lock", "__pycache__")  # of making the course
+
+Result = TypeVar("Result")
 
 
 def create_course(
@@ -20,31 +24,92 @@ def create_course(
     assignments: Sequence[str] | None = None,
     furnish: Callable[[Path], None] = lambda folder: None,
 ) -> Course:
-    """With all the masters, or the `assignments` named. `furnish` adds more, before any master.
+    """With all the masters, or the `assignments` named. `furnish` adds more, before any master."""
+    folder, files = Path(folder), master_files(assignments)
 
-    The course is made aside and then moved in, so a run that is killed can simply be repeated.
-    """
-    folder, masters = Path(folder), installed.masters()
-    staged = folder / _STAGING
-    was_moving = (staged / CONFIG_FILE).exists() and not (staged / "source").exists()
-    if not was_moving:
-        if taken := [name for name in _PARTS if (folder / name).exists()]:
-            raise CourseError(
-                f"{folder} already holds a course ({', '.join(taken)}), and nothing was changed. "
-                "Name a new folder."
-            )
-        _make_private(folder)
+    def build(aside: Path) -> None:
         furnish(folder)
-        try:
-            _build(staged, masters, assignments)
-        except BaseException:
-            remove_folder(staged)
-            raise
-    for name in _PARTS:
-        if (staged / name).exists():
-            (staged / name).rename(folder / name)
-    remove_folder(staged)
+        copy_files(files, aside)
+        course = open_new(aside)
+        for assignment in course.assignments():
+            generate(course, assignment)
+
+    make_aside(folder, build)
     return Course.open(folder)
+
+
+def master_files(assignments: Sequence[str] | None = None) -> dict[str, Path]:
+    """The installed settings, masters and files beside them, by their paths in a course."""
+    masters = installed.masters()
+    files = {CONFIG_FILE: masters / CONFIG_FILE}
+    for path in sorted(masters.glob("source/*/**/*")):
+        name = path.relative_to(masters)
+        is_litter = any(part.startswith((".", "__pycache__")) for part in name.parts)
+        is_wanted = assignments is None or name.parts[1] in assignments
+        if path.is_file() and is_wanted and not is_litter:
+            files[name.as_posix()] = path
+    return files
+
+
+def copy_files(files: dict[str, Path], folder: Path) -> None:
+    """The copies can be edited, even where the originals are read-only."""
+    for name, original in files.items():
+        (copy := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, copy)
+        copy.chmod(copy.stat().st_mode | original.stat().st_mode & stat.S_IXUSR)
+
+
+def open_new(folder: Path) -> Course:
+    """Open a course whose releases are about to be generated for the first time."""
+    course = Course.open(folder)
+    if course.root.resolve() != folder.resolve():
+        raise CourseError(
+            f"c.CourseDirectory.root sends every course to {course.root}, so no course was made. "
+            f"Take that setting out of {CONFIG_FILE}, also in the folders of `jupyter --paths`."
+        )
+    course.config.Release.recorded_in = str(installed.notebooks() / "assignments" / "release")
+    return course
+
+
+def make_aside(
+    folder: Path, build: Callable[[Path], Result], adds: Sequence[str] = ()
+) -> Result | None:
+    """Build a course aside and then move it in, so a run that is killed can simply be repeated.
+
+    Gives what `build` gave, or None if a killed run had left only the moving to do. `adds` names
+    what it will make besides a course's usual parts.
+    """
+    aside, finished, result = folder / _UNFINISHED, folder / _FINISHED, None
+    if not finished.exists():
+        _refuse_taken(folder, [*_PARTS, *adds])
+        _make_private(folder)
+        remove_folder(aside)
+        try:
+            aside.mkdir()
+            result = build(aside)
+            _refuse_taken(folder, _built(aside))
+            aside.rename(finished)
+        finally:
+            remove_folder(aside)
+    for name in _built(finished):
+        _refuse_taken(folder, [name])
+        (finished / name).rename(folder / name)
+    remove_folder(finished)
+    return result
+
+
+def _refuse_taken(folder: Path, names: Sequence[str]) -> None:
+    if taken := [name for name in names if (folder / name).exists()]:
+        raise CourseError(
+            f"{folder} already holds a course ({', '.join(taken)}), and nothing was changed. "
+            "Name a new folder."
+        )
+
+
+def _built(folder: Path) -> list[str]:
+    """The settings come last, because they make a folder a course."""
+    names = sorted(path.name for path in folder.iterdir() if path.name not in _LITTER)
+    return sorted(names, key=lambda name: name == CONFIG_FILE)
 
 
 def _make_private(folder: Path) -> None:
@@ -54,17 +119,3 @@ def _make_private(folder: Path) -> None:
     if mode & stat.S_ISVTX:  # such as /tmp
         raise CourseError(f"Every account uses {folder}. Name a new folder for the course.")
     folder.chmod(mode & ~(0o007 if mode & stat.S_ISGID else 0o077))
-
-
-def _build(folder: Path, masters: Path, assignments: Sequence[str] | None) -> None:
-    remove_folder(folder)
-    litter = shutil.ignore_patterns(".*", "__pycache__")
-    (folder / "source").mkdir(parents=True)
-    for master in sorted((masters / "source").glob("[!.]*/")):
-        if assignments is None or master.name in assignments:
-            shutil.copytree(master, folder / "source" / master.name, ignore=litter)
-    shutil.copyfile(masters / CONFIG_FILE, folder / CONFIG_FILE)
-    course = Course.open(folder)
-    course.config.Release.recorded_in = str(installed.notebooks() / "assignments" / "release")
-    for assignment in course.assignments():
-        generate(course, assignment)

@@ -93,7 +93,7 @@ def dealing(
     if redraw and course.submitters(assignment):
         raise CourseError(
             f"Work on {assignment} has been handed in, so its problems must stay. For another "
-            "term, make a new course with `course-svm init`."
+            "term, make a new course with `course-svm init DIR --from OLD`."
         )
     path, deal = course.root / deal_path(assignment), None
     kept = None if redraw else kept_deal(course, assignment)
