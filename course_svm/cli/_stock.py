@@ -75,6 +75,8 @@ def _list(master: "Master") -> None:
 
 
 def _report(problem: "Problem") -> None:
+    from course_svm.classroom._stock.compose import LEFT_OUT
+
     master, rows = problem.master, []
     for one in problem.questions:
         wanting = dict.fromkeys(pick for pick in problem.picks if one in master.needs(pick))
@@ -84,6 +86,9 @@ def _report(problem: "Problem") -> None:
     notes = {
         "It brings {}.": ", ".join([*problem.set_up, *problem.files]),
         "Another problem has the same names, so {}.": changes,
+        f"Its text looks ahead to {{}}, and now says {LEFT_OUT} there. Reword that.": ", ".join(
+            sorted(problem.left_out)
+        ),
         "Its text has typed numbers. Correct any that mean a question: {}.": ", ".join(
             problem.typed
         ),

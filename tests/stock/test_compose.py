@@ -24,7 +24,9 @@ def own_master(value=2):
     return [
         new_markdown_cell("# Powers\n\nTotal: 10 points"),
         cell("setup", f"BASE = {value}"),
-        new_markdown_cell("## Part 1. Small\n\nBe exact.\n\n### 1.1 Square (1 point)\n\nGive `x`."),
+        new_markdown_cell(
+            "## Part 1. Small\n\nBe exact.\n\n### 1.1 Square (1 point)\n\nGive `x`, for part 2."
+        ),
         answer("x", "x = BASE**2"),
         cell("test_x", f"from math import isclose\nassert isclose(x, {value**2})", points=1),
         new_markdown_cell("### 1.2 Cube (2 points)\n\nGive `cube`. It is not 1.1 times as large."),
@@ -79,9 +81,14 @@ def test_what_the_code_or_the_text_uses_comes_too(course):
     assert (course.source("other") / "fourth.txt").exists()
 
 
+def test_a_look_ahead_brings_nothing_and_points_to_no_wrong_number(course):
+    text = make(course, "twos:1.1", "threes:1.2")
+    assert "Give `x`, for part (left out)." in text and "Large" not in text
+
+
 def test_two_masters_with_the_same_names_are_kept_apart(course):
     text = make(course, "twos", "threes")
-    assert "Give `x_threes`." in text and "BASE_threes = 3" in text
+    assert "Give `x_threes`, for part 4." in text and "BASE_threes = 3" in text
     assert "#### 4.2 Why (4 points)\n\nExplain question 3.2." in text
 
 
@@ -156,6 +163,7 @@ def test_the_commands_say_what_is_there_and_what_was_brought(course, monkeypatch
     )
     assert "1.1 Square 1.1 1 brought for 2.1" in said
     assert "It brings the cell setup, fourth.txt" in said and "x is now x_threes" in said
+    assert "looks ahead to 2, and now says (left out)" in said
     assert "Correct any that mean a question: 1.1." in said
 
 

@@ -24,6 +24,7 @@ from course_svm.classroom._assignment.cells import (
 from course_svm.classroom._assignment.expansion.numbers import (
     MARKER,
     OVERVIEW,
+    REFERENCE,
     numbered,
     without_absent,
 )
@@ -46,6 +47,7 @@ from course_svm.classroom._stock.pieces import Piece, joined
 from course_svm.classroom._stock.plain import typed_numbers_in
 from course_svm.classroom._stock.renaming import new_names, public_names, renamed, unused, with_ids
 
+LEFT_OUT = "(left out)"  # stands for the number of a later question that was not picked
 _HOW_TO_WORK = """\
 **How to work.**
 
@@ -69,6 +71,7 @@ class Problem:
     numbers: dict[Question, str] = field(default_factory=dict)  # in the composed master
     files: Files = field(default_factory=dict)
     typed: list[str] = field(default_factory=list)  # numbers in the prose that may be references
+    left_out: set[str] = field(default_factory=set)  # those of questions that it looks ahead to
 
     @property
     def questions(self) -> list[Question]:
@@ -161,6 +164,9 @@ def _cells(problem: Problem, names: dict[str, str]) -> Cells:
     rest = joined(pieces[has_title:], master.markers)
     for cell in [*heading, *rest]:
         cell.source = without_absent(_without_rule(cell), present)
+        for absent in set(REFERENCE.findall(cell.source)) - present:
+            cell.source = cell.source.replace(f"{{{{#{absent}}}}}", LEFT_OUT)
+            problem.left_out.add(master.numbers.get(absent, absent))
     heading[0].source = with_total_left_open(heading[0].source)
     _demote(heading, 2)
     _demote(rest, 3)

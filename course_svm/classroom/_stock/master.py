@@ -245,7 +245,10 @@ class Master:
         for id in set(ids) - own_parts:
             if not self.named(id):
                 raise CourseError(f"It refers to {{{{#{id}}}}}, and has no such question or part.")
-            needed += [piece for one in self.named(id) for piece in one.pieces]
+            named = [piece for one in self.named(id) for piece in one.pieces]
+            # A plain master cannot say which references matter. One that looks ahead seldom does.
+            if not self.is_plain or self.pieces.index(named[-1]) < self.pieces.index(piece):
+                needed += named
         return needed
 
     def _about(self, piece: Piece) -> list[Question]:

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 from nbgrader.utils import is_solution
 
@@ -51,7 +51,8 @@ def public_names(pieces: list[Piece]) -> set[str]:
 
 
 def unused(name: str, taken: Iterable[str]) -> str:
-    return next(one for k in count(1) if (one := f"{name}{k if k > 1 else ''}") not in taken)
+    names = chain([name], (f"{name}_{k}" for k in count(2)))
+    return next(one for one in names if one not in taken)
 
 
 def renamed(piece: Piece, names: dict[str, str], spoken: dict[str, str]) -> Piece:
