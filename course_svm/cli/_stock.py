@@ -64,9 +64,11 @@ def compose(
 
 
 def _list(master: "Master") -> None:
-    rows = []
+    from course_svm.classroom._stock.needs import Needs
+
+    rows, needed = [], Needs(master)
     for one in master.questions:
-        needs = master.needs(one)
+        needs = needed.of(one)
         is_on_paper = all(other.suits_paper for other in [one, *needs])
         figures = [",".join(map(str, one.lectures)), str(one.minutes or ""), f"{one.points:g}"]
         rest = ["yes" if is_on_paper else "no", " ".join(map(_number, needs))]
@@ -76,10 +78,11 @@ def _list(master: "Master") -> None:
 
 def _report(problem: "Problem") -> None:
     from course_svm.classroom._stock.compose import LEFT_OUT
+    from course_svm.classroom._stock.needs import Needs
 
-    master, rows = problem.master, []
+    master, needs, rows = problem.master, Needs(problem.master), []
     for one in problem.questions:
-        wanting = dict.fromkeys(pick for pick in problem.picks if one in master.needs(pick))
+        wanting = dict.fromkeys(pick for pick in problem.picks if one in needs.of(pick))
         why = "" if one in problem.picks else f"brought for {', '.join(map(_number, wanting))}"
         rows.append([problem.numbers[one], _title(one), one.number, f"{one.points:g}", why])
     changes = ", ".join(f"{old} is now {new}" for old, new in problem.names.items())

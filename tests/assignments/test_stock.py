@@ -14,6 +14,7 @@ from course_svm.classroom._assignment.scopes import Role
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._stock.catalogue import Catalogue
 from course_svm.classroom._stock.compose import composed
+from course_svm.classroom._stock.needs import Needs
 from tests.assignments.notebooks import ASSIGNMENTS, COURSE, cells_in, execute
 
 LECTURES = COURSE.parent / "lectures"
@@ -70,12 +71,13 @@ def assert_sound(picks):
 @each_assignment
 def test_each_question_says_its_lecture_and_its_time(assignment):
     master = catalogue().master(assignment)
+    needs = Needs(master)
     assert not master.is_plain
     for question in master.questions:
         assert question.number and question.minutes and question.lectures, question.id
         assert all(any(LECTURES.glob(f"{one:02}_*")) for one in question.lectures), question.id
         above = master.questions[: master.questions.index(question)]
-        assert set(master.needs(question)) <= set(above), question.id
+        assert set(needs.of(question)) <= set(above), question.id
     for passage in master.pieces:
         kind, ids = passage.condition or ("", [])
         assert all(map(master.named, ids)), (kind, ids)

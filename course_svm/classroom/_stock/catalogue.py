@@ -12,6 +12,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._stock.master import Master, Question
+from course_svm.classroom._stock.needs import Needs
 
 Picks = dict[Master, list[Question]]
 
@@ -73,7 +74,7 @@ class Catalogue:
     def _read(self, name: str) -> Master:
         try:
             master = Master(name, self.paths[name], self._markers)
-            master.take(master.questions)  # which follows every reference
+            Needs(master)  # which follows every reference
         except CourseError as error:
             raise CourseError(f"The questions of {name} cannot be read. {error}") from None
         return master

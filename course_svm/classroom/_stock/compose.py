@@ -22,7 +22,7 @@ from course_svm.classroom._assignment.cells import (
     label,
 )
 from course_svm.classroom._assignment.expansion.numbers import (
-    MARKER,
+    CONDITION,
     OVERVIEW,
     REFERENCE,
     numbered,
@@ -43,6 +43,7 @@ from course_svm.classroom._course.files import (
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._stock.catalogue import Picks
 from course_svm.classroom._stock.master import Master, Question
+from course_svm.classroom._stock.needs import Needs
 from course_svm.classroom._stock.pieces import Piece, joined
 from course_svm.classroom._stock.plain import typed_numbers_in
 from course_svm.classroom._stock.renaming import new_names, public_names, renamed, unused, with_ids
@@ -118,7 +119,7 @@ def composed(
     problems: dict[str, Problem] = {}
     for master in picks:
         word = unused((re.findall(r"[^\W_]+", master.name) or ["other"])[0].lower(), problems)
-        problems[word] = Problem(master, picks[master], master.take(picks[master]))
+        problems[word] = Problem(master, picks[master], Needs(master).take(picks[master]))
     names = new_names({word: one.pieces for word, one in problems.items()})
     cells = [_opening(name, title, [*problems.values()], lectures)]
     for word, problem in problems.items():
@@ -171,14 +172,10 @@ def _cells(problem: Problem, names: dict[str, str]) -> Cells:
     _demote(heading, 2)
     _demote(rest, 3)
     for cell in filter(is_prose, [*heading, *rest]):  # what was taken is now there for good
-        cell.source = MARKER.sub(_numbering_only, cell.source).strip()
+        cell.source = CONDITION.sub("", cell.source).strip("\n")
     if master.is_plain:
         problem.typed = typed_numbers_in([*heading, *rest], set(master.numbers.values()))
     return [*heading, *_set_up(problem, names), *rest]
-
-
-def _numbering_only(marker: re.Match[str]) -> str:
-    return marker[0] if marker["kind"] in ("question", "part") else ""
 
 
 def _demote(cells: Cells, top: int) -> None:
@@ -194,7 +191,7 @@ def _demote(cells: Cells, top: int) -> None:
 
 def _set_up(problem: Problem, names: dict[str, str]) -> Cells:
     """The imports that were left behind, and the rule on own work, for this problem only."""
-    lines = problem.master.imports_for(problem.pieces)
+    lines = Needs(problem.master).imports_for(problem.pieces)
     if rules := [rule for cell in problem.master.notebook.cells for rule in _rules_in(cell)[1]]:
         lines = [*dict.fromkeys([*lines, "from course_svm import checks"]), ""]
     for rule in rules:

@@ -1,5 +1,6 @@
 """Cut a master into the pieces that can be taken or left, and put pieces together again."""
 
+import re
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,13 +8,21 @@ from itertools import groupby, pairwise
 
 from nbformat import NotebookNode
 
-from course_svm.classroom._assignment.cells import Cells, asks, is_helpers, is_problem, is_prose
+from course_svm.classroom._assignment.cells import (
+    Cells,
+    asks,
+    is_by_hand,
+    is_helpers,
+    is_problem,
+    is_prose,
+)
 from course_svm.classroom._assignment.expansion.helpers import Helper, helpers_in, written
-from course_svm.classroom._assignment.expansion.numbers import MARKER, OPTIONAL
+from course_svm.classroom._assignment.expansion.numbers import CONDITION, OPTIONAL
 from course_svm.classroom._assignment.questions import headings_in
 from course_svm.classroom._assignment.scopes import Code, Role, imports_in
 
 PROBLEM = "<problem>"  # stands among the names for the data that a problem cell states
+CODE_SPAN = re.compile(r"`[^`\n]+`")
 
 
 @dataclass(eq=False)
@@ -38,8 +47,8 @@ class Piece:
     @property
     def condition(self) -> tuple[str, list[str]] | None:
         """Such as ("for", ids), from a comment that says when it is to be taken."""
-        found = [one for one in MARKER.finditer(self.text) if one["kind"] not in _NUMBERING]
-        return (found[0]["kind"], found[0]["words"].replace(",", " ").split()) if found else None
+        found = CONDITION.search(self.text)
+        return (found["kind"], found["words"].replace(",", " ").split()) if found else None
 
     @property
     def certain_text(self) -> str:
@@ -51,18 +60,13 @@ class Piece:
 
     @cached_property
     def needs(self) -> set[str]:
-        has_blanks = asks(self.cell) and self.cell.cell_type == "markdown" and "{{" in self.text
-        uses_data = has_blanks or self.code.calls("checks.given")
-        return (self.code.needs | ({PROBLEM} if uses_data else set())) - self.sets.intersection(
-            {PROBLEM}
-        )
+        quotes_data = is_by_hand(self.cell) and re.search(r"\{\{\w+\}\}", self.text)
+        uses_data = (quotes_data or self.code.calls("checks.given")) and not is_problem(self.cell)
+        return self.code.needs | ({PROBLEM} if uses_data else set())
 
     @cached_property
     def imports(self) -> dict[str, str]:
         return {name: line for one in self.code.tree.body for name, line in imports_in(one).items()}
-
-
-_NUMBERING = ("question", "part")
 
 
 def cut_up(cells: Cells, markers: tuple[str, str]) -> list[Piece]:
@@ -96,7 +100,5 @@ def _cuts(cell: NotebookNode) -> list[int]:
     """A condition just under a heading holds for the heading too, unless that is the title."""
     headings = headings_in(cell)
     bound = {one.end() for one in headings if one["level"] != "#"}
-    markers = [one for one in MARKER.finditer(cell.source) if one["kind"] not in _NUMBERING]
-    return [
-        one.start() for one in [*headings, *markers] if one in headings or one.start() not in bound
-    ]
+    conditions = {one.start() for one in CONDITION.finditer(cell.source)} - bound
+    return [*conditions, *(one.start() for one in headings)]

@@ -98,7 +98,7 @@ def _leave_numbers_open(cells: Cells) -> dict[str, str]:
 
 def _kind_under(heading: re.Match[str]) -> str:
     marker = MARKER.match(heading.string, heading.end())
-    return marker["kind"] if marker and marker["kind"] in ("question", "part") else ""
+    return marker["kind"] if marker else ""
 
 
 def _mark(cell: NotebookNode, start: int, marker: str) -> None:

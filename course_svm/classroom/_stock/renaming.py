@@ -12,8 +12,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import asks, is_problem, is_prose, label
 from course_svm.classroom._assignment.expansion.numbers import MARKER, REFERENCE
 from course_svm.classroom._assignment.scopes import Code, Role, Use, is_check
-from course_svm.classroom._stock.master import CODE_SPAN
-from course_svm.classroom._stock.pieces import PROBLEM, Piece
+from course_svm.classroom._stock.pieces import CODE_SPAN, PROBLEM, Piece
 
 _LOOKED_UP = {PROBLEM, "instances", "answers", "_"}  # by name, in a problem cell that runs alone
 

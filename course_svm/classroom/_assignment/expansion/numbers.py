@@ -26,7 +26,8 @@ from course_svm.classroom._assignment.expansion.points import POINTS, states_poi
 from course_svm.classroom._assignment.questions import headings_in
 
 OWN_NUMBER, OVERVIEW = "{{#}}", "{{=overview}}"
-MARKER = re.compile(r"\n*<!-- *@(?P<kind>question|part|for|after|alone)\b(?P<words>[^>]*?) *-->")
+MARKER = re.compile(r"\s*<!-- *@(?P<kind>question|part)\b(?P<words>[^>]*?) *-->")
+CONDITION = re.compile(r"\n*<!-- *@(?P<kind>for|after|alone)\b(?P<words>[^>]*?) *-->")  # to compose
 REFERENCE = re.compile(r"\{\{#(?P<id>[\w-]+)\}\}")
 OPTIONAL = re.compile(r"(?s)(?P<space> ?)\[\[(?P<text>(?:(?!\[\[|\]\]).)*?\{\{#[\w-]+\}\}.*?)\]\]")
 
@@ -81,10 +82,9 @@ def number(cells: Cells) -> None:
             )
         text = OPTIONAL.sub(r"\g<space>\g<text>", text)
         text = REFERENCE.sub(lambda reference: numbers[reference["id"]], text)
-        is_marked = is_prose(cell) and MARKER.search(text)
-        cell.source = (MARKER.sub("", text).strip() if is_marked else text).replace(
-            OVERVIEW, overview
-        )
+        if is_prose(cell):
+            text = CONDITION.sub("", MARKER.sub("", text)).strip("\n")
+        cell.source = text.replace(OVERVIEW, overview)
 
 
 def numbered(cells: Cells) -> list[Numbered]:
@@ -97,7 +97,7 @@ def numbered(cells: Cells) -> list[Numbered]:
         for heading, marker in marked:
             if part and len(heading["level"]) <= len(part.heading["level"]):
                 part = None
-            if marker and marker["kind"] in _SETTINGS:
+            if marker:
                 found.append(one := Numbered(at, heading, marker["kind"] == "part", _read(marker)))
                 if one.is_part:
                     part, inner, one.number = one, count(1), str(next(outer))
@@ -141,7 +141,7 @@ def _read(marker: re.Match[str]) -> dict[str, str]:
 def _refuse_strays(source: str, under_headings: list[re.Match[str] | None]) -> None:
     placed = {marker.end() for marker in under_headings if marker}
     for marker in MARKER.finditer(source):
-        if marker["kind"] in _SETTINGS and marker.end() not in placed:
+        if marker.end() not in placed:
             raise CourseError(
                 f"In the master, {marker[0].strip()} must stand just under a heading."
             )
