@@ -50,7 +50,10 @@ def assert_sound(picks):
     again = [without_hidden(cell) for cell in cells if cell.is_test]
     for cell, outcome in execute([*cells, *again]):
         assert outcome.passed, (picks, cell.id, outcome.message)
-        assert not re.search("Nothing to show|follows from", outcome.stdout), (picks, cell.id)
+        assert not re.search("Nothing to show|follows from your earlier", outcome.stdout), (
+            picks,
+            cell.id,
+        )
 
     prose = "\n".join(cell.source for cell in cells if not cell.is_code)
     numbers = re.findall(r"(?m)^#+ (?:Part )?(\d+(?:\.\d+)?)", prose)

@@ -19,6 +19,7 @@ from course_svm.classroom._assignment.cells import (
     is_editable,
     is_problem,
     is_prose,
+    is_test,
     label,
 )
 from course_svm.classroom._assignment.expansion.numbers import (
@@ -192,7 +193,9 @@ def _demote(cells: Cells, top: int) -> None:
 def _set_up(problem: Problem, names: dict[str, str]) -> Cells:
     """The imports that were left behind, and the rule on own work, for this problem only."""
     lines = Needs(problem.master).imports_for(problem.pieces)
-    if rules := [rule for cell in problem.master.notebook.cells for rule in _rules_in(cell)[1]]:
+    has_tests = any(is_test(piece.cell) for piece in problem.pieces)
+    cells = problem.master.notebook.cells if has_tests else []
+    if rules := [rule for cell in cells for rule in _rules_in(cell)[1]]:
         lines = [*dict.fromkeys([*lines, "from course_svm import checks"]), ""]
     for rule in rules:
         settings = [one for one in rule.keywords if one.arg != "section"]

@@ -163,7 +163,9 @@ def _assignment(
             raise CourseError(f"{path.name} is not one of this course's assignments, as released.")
         return None
     release, source = releases[file], masters[file]
-    read = partial(read_master, config=course and course.config) if hidden else read_notebook
+    read = (
+        partial(read_master, config=course.config if course else None) if hidden else read_notebook
+    )
     master = read(source) if source and (hidden or source.is_file()) else None
     tests = {grade_id(c): c.source for c in master.cells if is_test(c)} if master else {}
     graded = with_sources(release, tests if hidden else {})
