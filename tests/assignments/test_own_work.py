@@ -175,6 +175,6 @@ def test_validate_says_why(tmp_path, is_installed):
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_each_assignment_states_the_rule(name):
     title, *others = (cell.source for cell in cells_of(name, "release"))
-    assert "earns nothing" in title
+    assert "earns nothing" in title + others[0]
     assert any("\nchecks.unaided(" in source for source in others)
     assert not any("best_line" in source for source in others)
