@@ -72,9 +72,11 @@ def cheats(assignment):
         "kernel_svm": {
             "valid": from_seal("kernel_svm", "test_valid", "always_valid"),
             "rbf": LOOK_UP + "rbf = lambda A, B, gamma: lib('.kernels:RBF')(gamma).matrix(A, B)",
-            "settings": "rates = lambda C, gamma: error_rates(checks.given('rings'), C, gamma)\n"
+            "settings": "from sklearn.svm import SVC\n"
+            "fit = lambda C, gamma: SVC(C=C, gamma=gamma).fit(X_train, y_train)\n"
             "tried = [(0.01, 0.01), (100, 5), (1, 0.3)]\n"
-            "good, overfit, underfit = sorted(tried, key=lambda one: rates(*one)[1])",
+            "underfit, overfit, good = "
+            "sorted(tried, key=lambda one: fit(*one).score(X_valid, y_valid))",
         },
         "kernel_proofs": {
             "meaning": from_seal("kernel_proofs", "test_meaning", "meaning"),
