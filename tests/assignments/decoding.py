@@ -131,8 +131,9 @@ def _contents(values, depth=3):
             inside = value[:20]
         elif isinstance(value, dict):
             inside = list(value.values())[:20]
-            with suppress(Exception):  # the graph of a proof gives its order
-                yield " ".join(TopologicalSorter(value).static_order())
+            if all(isinstance(one, str) for one in value.values()):  # an IndexedBase never ends
+                with suppress(Exception):  # the graph of a proof gives its order
+                    yield " ".join(TopologicalSorter(value).static_order())
         yield from _contents(inside, depth - 1) if depth else []
 
 
