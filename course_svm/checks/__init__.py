@@ -4,7 +4,7 @@ from course_svm.checks._drawings import Drawing
 from course_svm.checks._failures import NotAttempted, WrongAnswer, failure, require
 from course_svm.checks._follow_through import follow_through
 from course_svm.checks._formulas import derivation, formula
-from course_svm.checks._functions import function, numerical_gradient
+from course_svm.checks._functions import finite, function, numerical_gradient
 from course_svm.checks._options import choice, proof
 from course_svm.checks._outcome import Mistake, misconception
 from course_svm.checks._own_work import own_work, unaided
@@ -25,6 +25,7 @@ __all__ = [
     "derivation",
     "equal",
     "failure",
+    "finite",
     "follow_through",
     "formula",
     "function",

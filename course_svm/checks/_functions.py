@@ -1,4 +1,4 @@
-"""Compare a student's function with a reference on many inputs."""
+"""Try a student's function on many inputs: against a reference, or for overflow."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +19,7 @@ Function = Callable[..., Any]
 Case = tuple[Any, ...]
 
 _RAISED = object()
+_OVERFLOWS = ("OverflowError", "FloatingPointError", "ZeroDivisionError")
 
 
 def function(
@@ -35,17 +36,13 @@ def function(
     A failure shows the smallest case that fails. A mistake is named only if its function behaves
     like the student's on every case, so a coincidence on one input does not mislead.
     """
-    require(callable(answer), f"The answer should be a function, but it is {quote(answer)}.")
-    cases = sorted(cases, key=_size)
-    if not cases:
-        raise ValueError("A function cannot be checked on no cases.")
+    cases = _smallest_first(answer, cases)
     for known in mistakes:
         if is_being_recorded(known.answer):  # the model answer is right, so nothing else calls it
             for case in cases:
                 _outcome(known.answer, case)
 
-    if witness := student_code.witness:
-        witness.made(cases)
+    witness = student_code.witness
 
     def compare(case: Case) -> None:
         answers = witness and witness.answers
@@ -68,12 +65,53 @@ def function(
             raise
 
 
+def finite(answer: Function, cases: Iterable[Case], mistake: Mistake) -> None:
+    """Report `mistake` if the answer overflows, divides by 0, or gives nan or infinity on a case.
+
+    math.log(0) raises a ValueError, as many other slips do. So that error counts as the mistake
+    only if the answer works on another of the cases.
+    """
+    cases = _smallest_first(answer, cases)
+    for case in cases:
+        try:
+            result = _settled(answer(*copied(case)))
+        except WrongAnswer as failure:
+            if failure.error in _OVERFLOWS:
+                failure.mistake = mistake
+            elif failure.error == "ValueError":
+                if any(_outcome(answer, other) is not _RAISED for other in cases):
+                    failure.mistake = mistake
+                _outcome(answer, case)  # so that this is the call which the message quotes
+            raise
+        if not _is_finite(result):
+            raise WrongAnswer("The result contains nan or infinity.", mistake)
+
+
 def numerical_gradient(f: Function, x: ArrayLike, step: float = 1e-5) -> NDArray[np.float64]:
     """The gradient of the real function f at x by central differences, shaped like x."""
     x = np.asarray(x, dtype=float)
     nudges = step * np.eye(x.size).reshape(x.size, *x.shape)
     rises = [number(f(x + h), "The value") - number(f(x - h), "The value") for h in nudges]
     return np.reshape(rises, x.shape) / (2 * step)
+
+
+def _smallest_first(answer: Function, cases: Iterable[Case]) -> list[Case]:
+    """The cases, ready to be tried. The judge notes that they are the check's own."""
+    require(callable(answer), f"The answer should be a function, but it is {quote(answer)}.")
+    cases = sorted(cases, key=_size)
+    if not cases:
+        raise ValueError("A function cannot be checked on no cases.")
+    if witness := student_code.witness:
+        witness.made(cases)
+    return cases
+
+
+def _is_finite(result: Any) -> bool:
+    """Whatever is not made of floats passes: its form is for `function` to judge."""
+    if isinstance(result, list | tuple):
+        return all(map(_is_finite, result))
+    numbers = np.asarray(result)
+    return numbers.dtype.kind != "f" or bool(np.isfinite(numbers).all())
 
 
 def _recognise(

@@ -202,6 +202,14 @@ def test_the_verdict_is_the_same(verdicts, answer, claim):
     assert [alone.ename] == errors(reply) == ["WrongAnswer"], reply
 
 
+@pytest.mark.parametrize("answer", ["lambda z: 2.0**z", "lambda z: (1.0, np.exp([z]))"])
+def test_overflow_is_named_by_the_judge_too(verdicts, answer):
+    call = "checks.finite, f, [(1.0,), (5000.0,)], checks.Mistake('Overflow', 'Too large.')"
+    alone, reply = verdicts(answer, f"checks.failure({call}).mistake.id == 'overflow'")
+    assert alone.passed, alone.message
+    assert not errors(reply), reply
+
+
 @pytest.mark.parametrize(("answer", "claim"), HELD)
 def test_what_cannot_cross_whole_is_held(verdicts, answer, claim):
     alone, reply = verdicts(answer, claim)
