@@ -61,7 +61,7 @@ def marking(course: Course) -> dict[str, float]:
     desk, now = Desk(course, "quiz"), datetime.now(UTC)
     times["open a question"] = timed(lambda: desk.sheet(WHY, "ann"))
     times["write packets"] = timed(lambda: write_packets(desk, "ann,bo", by_section=False))
-    mark = Mark(("1",), 0.0, "A comment.")
+    mark = Mark(("1",), ("1", "2"), comment="A comment.")
     *most, last = (
         Change(one["student"], "ann", now, mark, WHY, one["student"], one["work"], one["revision"])
         for one in desk.sheet(WHY, "ann")["answers"]
@@ -72,7 +72,7 @@ def marking(course: Course) -> dict[str, float]:
     times["save a mark"] = timed(
         lambda: (desk.take(Batch("quiz", [], [last])), desk.sheet(WHY, "ann", latest))
     )
-    item = ItemChange("edit", "ann", now, WHY, "1", 0.25, "One.")
+    item = ItemChange("edit", "ann", now, WHY, "1", 0.5, "One.")
     times["change an item"] = timed(lambda: desk.take(Batch("quiz", [item], [])))
     return times
 

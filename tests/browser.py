@@ -1,4 +1,4 @@
-"""A real JupyterLab, started as a user starts it, and a real Chromium to look at it."""
+"""A real JupyterLab, started as a user starts it, and a real browser to look at it."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 PATIENCE = 180  # seconds; generous, because the suite shares two cores
 
 
@@ -23,6 +24,17 @@ PATIENCE = 180  # seconds; generous, because the suite shares two cores
 def chromium_page(width=1280, height=900):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+        page = browser.new_page(viewport={"width": width, "height": height})
+        page.set_default_timeout(PATIENCE * 1000)
+        yield page
+        browser.close()
+
+
+@contextmanager
+def firefox_page(width=1280, height=900):
+    """The system's own Firefox, which Playwright drives through WebDriver BiDi."""
+    with sync_playwright() as playwright:
+        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
         page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(PATIENCE * 1000)
         yield page

@@ -5,7 +5,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    container: python:3.11-bookworm # Debian, whose Chromium is an ordinary package
+    container: python:3.11-bookworm # Debian, whose Chromium and Firefox are ordinary packages
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5

@@ -63,7 +63,7 @@ def mark(
         raise CourseError("--by goes with --packets. To mark one section, give --section.")
     desk = Desk(Course.open(), assignment, section)
     if desk.rescored:
-        _say(f"Scored again, as a mark scheme has changed: {_count(desk.rescored, 'answer')}.")
+        _say(f"A change to a mark scheme bears on the score of {_count(desk.rescored, 'answer')}.")
     if files:
         _merge(desk, files)
     elif packets is not None:
@@ -114,22 +114,27 @@ def _merge(desk: "Desk", files: list[Path]) -> None:
         Saving.UNKNOWN: "there is no such answer",
         Saving.NO_REASON: "a test's score needs a reason",
     }
-    is_new: dict[tuple[str, str, str], bool] = {}  # a marker's changes to one answer count once
-    refused, items = [], []
+    last: dict[tuple[str, ...], Saving] = {}  # a marker's changes to one answer count once
+    items = []
     for change, result in merge(desk, files):
         task = desk.tasks.get(change.question)
         title = _title(task.title) if task else change.question
-        who = change.student if isinstance(change, Change) else "the rubric"
-        if result in reasons:
-            refused.append(f"{who}, {title}, from {change.who}: {reasons[result]}")
-        elif isinstance(change, Change):
-            is_new[who, change.question, change.who] = result is not Saving.KNOWN
-        elif result is Saving.SAVED:
+        if isinstance(change, Change):
+            last[change.student, title, change.who, change.question] = result
+        elif result in reasons:
+            last["the rubric", title, change.who, change.question] = result
+        elif result is Saving.SAVED and change.text:
             items.append(f"{title}, from {change.who}: {change.text}")
-    new = sum(is_new.values())
-    _say(f"Merged {_count(new, 'mark')}; {len(is_new) - new} had been merged before.")
+    refused = [
+        f"{whose}, {title}, from {marker}: {reasons[result]}"
+        for (whose, title, marker, _), result in last.items()
+        if result in reasons
+    ]
+    known = sum(result is Saving.KNOWN for result in last.values())
+    new = len(last) - len(refused) - known
+    _say(f"Merged {_count(new, 'mark')}; {known} had been merged before.")
     _list("New in the rubric", items)
-    _list("Refused", dict.fromkeys(refused), warn=True)
+    _list("Refused", refused, warn=True)
     _standing(desk)
 
 
@@ -146,6 +151,8 @@ def _standing(desk: "Desk") -> None:
         return f"{answer.student}, {_title(desk.tasks[answer.question].title)}: {opinions}"
 
     _say(f"Left to mark: {_count(len(waiting.unmarked), 'answer')}.")
+    if again := sum(bool(waiting.book.marks(one)[0].mark.judged) for one in waiting.unmarked):
+        _say(f"Of those, marked before the rubric gained or lost an item: {again}.", warn=True)
     for title, answers in [("Conflicts", waiting.conflicts), ("Flagged", waiting.flagged)]:
         title += ", with no score until you settle them in the page"
         _list(title, map(describe, answers), warn=True)

@@ -79,7 +79,8 @@ def mark_written_answers(course: Course, assignment: str) -> None:
             items = [item for item in book.rubric(question) if item.share > 0]
             # The later steps of a proof are missed more often.
             ticked = [one.id for step, one in enumerate(items) if chance.random() > 0.1 * step]
-            mark = Mark(tuple(ticked), 0.0 if items else 1.0, "This mark is simulated.")
+            judged, typed = tuple(one.id for one in items), None if items else 1.0
+            mark = Mark(tuple(ticked), judged, typed, "This mark is simulated.")
             seen = (question, student, answer.work, book.revision(answer))
             book.save(Change(uuid4().hex, "a simulated marker", now, mark, *seen))
         gradebook.db.commit()

@@ -11,6 +11,8 @@ import zipfile
 
 import pytest
 
+from course_svm.classroom._course.folder import Course
+from course_svm.classroom._pages.marking.desk import Desk
 from tests.first_release import stored, surface, unpack
 
 THEN = stored("course.json")
@@ -153,3 +155,10 @@ def test_plain_nbgrader_still_reads_the_configuration(course, status):
         subprocess.run([sys.executable, "-m", "nbgrader", *step, "--force"], cwd=course, check=True)
     assert_nothing_changed(course, status)
     assert "3133" not in text_of(course / "feedback/bo/ps1/ps1.html")
+
+
+def test_the_marking_page_takes_the_marks_as_typed_points(course):
+    sheet = Desk(Course.open(course), "ps1").sheet("ps1/why", "")
+    typed = {one["student"]: one["marks"][0]["mark"]["typed"] for one in sheet["answers"]}
+    assert (typed["ada"], typed["bo"]) == (1, 0.5)
+    assert surface.marks(course) == THEN["marks"]

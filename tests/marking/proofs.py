@@ -62,21 +62,29 @@ def look(desk, student, question=WHY):
     return next(one for one in desk.sheet(question, "")["answers"] if one["student"] == student)
 
 
-def change(desk, student, ticked="", adjustment=0.0, who="ann", question=WHY, **words):
-    """A mark by somebody who has just looked at the answer."""
-    seen, mark = look(desk, student, question), Mark(tuple(ticked), adjustment, **words)
+def change(desk, student, ticked="", typed=None, who="ann", question=WHY, **words):
+    """A mark by somebody who has just looked at the answer, and at the rubric."""
+    seen, rubric = look(desk, student, question), desk.sheet(question, "")["rubric"]
+    judged = tuple(one["id"] for one in rubric if one["text"] and ticked)
     about = (question, student, seen["work"], seen["revision"])
+    mark = Mark(tuple(ticked), judged, typed, **words)
     return Change(uuid4().hex, who, datetime.now(UTC), mark, *about)
 
 
 def item(id, points, text):
-    return ItemChange(uuid4().hex, "ann", datetime.now(UTC), WHY, id, points / 4, text)
+    return ItemChange(uuid4().hex, "ann", datetime.now(UTC), WHY, id, points, text)
 
 
 def send(desk, *changes):
     items = [one for one in changes if isinstance(one, ItemChange)]
     marks = [one for one in changes if isinstance(one, Change)]
     return list(desk.take(Batch("quiz", items, marks)).values())
+
+
+def comment_in_formgrader(course, student, words):
+    with course.gradebook() as gradebook:
+        gradebook.find_comment("why", "quiz", "quiz", student).manual_comment = words
+        gradebook.db.commit()
 
 
 def stored(course, student, name="why"):
@@ -89,7 +97,7 @@ def stored(course, student, name="why"):
 def exported(course, student):
     """The student's grade in an export, once the task that is worth nothing has its mark."""
     desk = Desk(course, "quiz")
-    send(desk, change(desk, student, question=STYLE))
+    send(desk, change(desk, student, typed=0, question=STYLE))
     into = quiz.save(course, "in.csv", f"id,quiz\n{student},\n")
     quiz.run(course, "export", "quiz", "--into", into, "-o", "out.csv")
     return next(csv.DictReader((course.root / "out.csv").read_text("utf-8").splitlines()))["quiz"]

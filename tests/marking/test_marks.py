@@ -38,15 +38,16 @@ def packet(course, marker):
 
 
 def test_ticked_items_reach_the_export_the_feedback_and_the_report(course, desk):
-    send(desk, change(desk, "s0", "134", 0.125, comment="Why $x$?"), change(desk, "s1", "1"))
+    send(desk, change(desk, "s0", "134", comment="Why $x$?\nSay."), change(desk, "s1", "1"))
     quiz.mark(course, "s2", 0)  # in Formgrader, which says nothing about the items
-    assert exported(course, "s0") == "8.5"
+    assert exported(course, "s0") == "8"
     page = feedback(course, "s0")
     assert (
-        "2.5 / 4 Earned You write $2x$ as a sum. 2 / 2 Missed You say what even means. 0 / 1 "
+        "2 / 4 Earned You write $2x$ as a sum. 2 / 2 Missed You say what even means. 0 / 1 "
         "Earned You conclude. 1 / 1 Deducted Your proof is circular. −1 "
-        "Adjusted by your marker +0.5 FROM YOUR MARKER Why $x$ ?"
+        "FROM YOUR MARKER Why $x$ ? Say."
     ) in page
+    assert "?<br>\nSay." in (course.feedback("quiz", "s0") / "quiz.html").read_text("utf-8")
     assert "SECRET" not in page
     assert "Missed" not in words(course.feedback("quiz", "s2") / "quiz.html")
     assert '<img src="data:image/png' in (course.feedback("quiz", "s1") / "quiz.html").read_text(
@@ -58,37 +59,78 @@ def test_ticked_items_reach_the_export_the_feedback_and_the_report(course, desk)
     assert "1 of 2 Deducted: Your proof is circular." in report
 
 
+def test_feedback_says_only_what_the_marker_did(course, desk):
+    send(desk, change(desk, "s0", "13", 0.875), change(desk, "s1", "4"), change(desk, "s2", "123"))
+    send(desk, item("1", 3, "A sum."))
+    assert (
+        "3.5 / 4 Earned A sum. Missed You say what even means. Earned You conclude. "
+        "Points given by your marker 3.5"
+    ) in feedback(course, "s0")
+    assert "circular. −0.8 Deductions do not take a score below 0." in feedback(course, "s1")
+    assert (
+        "4 / 4 Earned A sum. 2.4 / 2.4 Earned You say what even means. 0.8 / 0.8 "
+        "Earned You conclude. 0.8 / 0.8 Write clearly"
+    ) in feedback(course, "s2")
+
+
 def test_changing_the_rubric_scores_everyone_again_and_keeps_the_history(course, desk):
-    send(desk, change(desk, "s0", "12"), change(desk, "s1", "2"), change(desk, "s2", "3"))
-    send(desk, item("2", 0.5, "You define it."), item("new", -2, "It is unreadable."))
-    send(desk, change(desk, "s2", ["3", "new"], who="bo"))
-    assert [stored(course, one) for one in ("s0", "s1", "s2")] == [2.5, 0.5, 0]
+    send(desk, change(desk, "s0", "12"), change(desk, "s1", "2"), change(desk, "s2", "123"))
+    send(desk, item("1", 1.5, "A sum."), item("2", 0.5, "You define it."))
+    assert [stored(course, one) for one in ("s0", "s1", "s2")] == [2.6667, 0.6667, 4]
     history = [(one["who"], one["old_score"], one["score"]) for one in look(desk, "s0")["history"]]
-    assert history == [("ann", None, 3), ("ann", 3, 2.5)]
-    send(desk, item("2", 0, ""))
-    assert [stored(course, one) for one in ("s0", "s1")] == [2, 0]
+    assert history == [("ann", None, 3), ("ann", 3, 2.6667)]
+    send(desk, item("2", 0.5, ""))
+    assert [stored(course, one) for one in ("s0", "s1", "s2")] == [2.4, 0, 4]
+
+
+def test_nobody_misses_an_item_that_they_were_not_judged_on(course, desk):
+    send(desk, change(desk, "s0", "123"), change(desk, "s1", "1", 0.25))
+    send(desk, item("slip", -1, "A slip."))
+    assert stored(course, "s0") == 4
+    send(desk, item("new", 1, "You give an example."))
+    assert (exported(course, "s0"), stored(course, "s1")) == ("", 1)
+    assert "gained or lost an item: 1" in run(
+        course, "mark", "quiz", "--merge", marks_file(course, "a")
+    )
+    assert not any("example" in feedback(course, one) for one in ("s0", "s1"))
+    send(desk, change(desk, "s2", "123"), change(desk, "s0", [*"123", "new"]))
+    assert (stored(course, "s0"), stored(course, "s2")) == (4, 3.2)
+    run(course, "report", "quiz")
+    assert "1 of 2 You give an example." in words(course.root / "reports/quiz.html")
 
 
 @pytest.mark.slow
 def test_marks_follow_an_edited_mark_scheme(course, desk):
     send(desk, change(desk, "s0", "1"), change(desk, "s1", "2"), change(desk, "s2", "3"))
-    edited = "Mark scheme\n- 3 points: you conclude well.\n- 1 point: you write $2x$ as a sum."
+    send(desk, item("1", 1, "A sum."))
+    edited = "Mark scheme\n- 3 points: you conclude well.\n- 2 points: you write $2x$ as a sum."
     proofs.write_master(course, edited)
     with pytest.raises(CourseError, match="course-svm grade quiz"):
         Desk(course, "quiz")
     run(course, "grade", "quiz", "--jobs", "1")
     assert [stored(course, one) for one in ("s0", "s1", "s2")] == [1, None, 3]
-    assert "left the rubric" in look(Desk(course, "quiz"), "s1")["marks"][0]["mark"]["flag"]
+    assert "Earned A sum. 1 / 1" in feedback(course, "s0")
+
+
+@pytest.mark.slow
+def test_a_scheme_without_items_stops_a_release_but_not_the_marking(course):
+    proofs.write_master(course, "So.\n\n**Mark scheme**\n\nTwo points for a sum.")
+    with pytest.raises(CourseError, match=r"(?s)mark scheme of quiz/why\..*- 2 points: "):
+        run(course, "release", "quiz")
+    run(course, "grade", "quiz", "--jobs", "1")
+    desk = Desk(course, "quiz")
+    send(desk, change(desk, "s0", typed=0.5))
+    assert stored(course, "s0") == 2
 
 
 def test_a_mark_keeps_its_items_when_its_question_is_reweighted(course, desk):
-    send(desk, change(desk, "s0", "1", 0.125))
+    send(desk, change(desk, "s0", "1"))
     with course.gradebook() as gradebook:
         gradebook.find_grade_cell("why", "quiz", "quiz").max_score = 8
         gradebook.find_grade("why", "quiz", "quiz", "s0").manual_score *= 2
         gradebook.db.commit()
-    send(desk, item("1", 1, "A sum."))  # a quarter of the question
-    assert stored(course, "s0") == 3
+    send(desk, item("1", 6, "A sum."))  # of 8 in all
+    assert stored(course, "s0") == 6
 
 
 def test_two_marks_for_one_answer_give_no_grade_until_one_is_chosen(course, desk):
@@ -120,8 +162,31 @@ def test_a_flag_holds_the_grade_and_a_test_needs_a_reason(course, desk):
     page = feedback(course, "s3")
     assert "changed this test's score test 2 2 / 4" in page and "Only a slip." in page
     assert "Hm." not in words(course.feedback("quiz", "s0") / "quiz.html")
-    send(desk, change(desk, "s3", "", None, question=LARGE))
+    send(desk, change(desk, "s3", question=LARGE, comment="Only a slip."))
     assert stored(course, "s3", "test_large") == 0
+    assert "Only a slip." not in feedback(course, "s3")
+
+
+def test_a_comment_from_formgrader_joins_a_flagged_mark(course, desk):
+    send(desk, change(desk, "s0", "1", flag="Copied?", comment="Hm."))
+    unaware = change(desk, "s0", "1", comment="Hm.")
+    proofs.comment_in_formgrader(course, "s0", "See me.")
+    assert look(desk, "s0")["marks"][0]["mark"]["comment"] == "Hm.\n\nSee me."
+    assert send(desk, unaware) == ["conflict"]
+    assert "See me." in look(desk, "s0")["marks"][0]["mark"]["comment"]
+
+
+@pytest.mark.slow
+def test_a_reopened_test_can_keep_its_own_score(course, desk):
+    send(desk, change(desk, "s3", "", 0.5, question=LARGE, comment="Only a slip."))
+    quiz.save(course, "submitted/s3/quiz/quiz.ipynb", quiz.answered(course))
+    run(course, "grade", "quiz", "--jobs", "1")
+    assert stored(course, "s3", "test_large") is None
+    desk = Desk(course, "quiz")
+    send(desk, change(desk, "s3", question=LARGE, keeps=True))
+    run(course, "grade", "quiz", "--jobs", "1", "--force")
+    assert stored(course, "s3", "test_large") == 4
+    assert "Passed test 2 4 / 4" in feedback(course, "s3")
 
 
 def test_new_work_loses_the_old_mark_and_comments_and_refuses_a_late_one(course, desk):

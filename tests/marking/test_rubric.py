@@ -41,6 +41,12 @@ def test_a_student_is_told_only_the_first_sentence():
     [
         scheme("### Marking Scheme:\n* **2.5 pts**: One\n* **1,5 marks** - Two"),
         scheme("**Rubric:**\r\n1. (2.5 points) one\r\n2. [1.5 points] two\r\n"),
+        scheme("**Mark scheme**\n- 2.5 分：one\n- 1.5分: two"),
+        scheme("Mark scheme\n- 2.5: one\n- 1.5 अंक: two"),
+        scheme("**解**\n\n- 1: 甲\n\n**评分标准**：\n\n- （2.5 分）：one\n- **1.5 分**：two"),
+        scheme("## Barème\n- 2,5 points\xa0: one\n- 1,5 : two"),
+        scheme("**Bewertung**\n- 2,5: one\n- 1,5: two"),
+        scheme("x = 1\n# Bewertung\n# - 2,5 Pkt.: one\n# - 1,5 Punkte: two", new_code_cell),
         scheme("- 5 points: no\n\nMark scheme\n- 5 points: one\n- 3 points: two"),
         scheme("x = 1\n# Mark scheme\n# - 2.5 points: one\n# - 1.5 points: two", new_code_cell),
         scheme(
@@ -56,3 +62,27 @@ def test_a_mark_scheme_may_be_typed_in_many_ways(found):
 
 def test_deductions_alone_start_from_full_marks():
     assert [item.share for item in scheme("Rubric\n- -1 point: a slip").items] == [1, -0.25]
+
+
+def test_the_title_parts_the_model_answer_from_the_scheme_in_any_language():
+    found = scheme("所以成立。\n\n**评分标准**\n\n- 4 分：写出方程。也可用对偶。\n\n其他方法同分。")
+    assert (found.model, found.advice) == ("所以成立。", "其他方法同分。")
+    assert (found.items[0].text, found.items[0].advice) == ("写出方程。", "也可用对偶。")
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["**Steps**\n- 1: solve\n- 2: check", "Cases:\n- 2 points: a line", "# Odds\n- 3:1 on"],
+)
+def test_a_list_in_the_model_answer_is_not_shown_to_students(source):
+    found = scheme(source)
+    assert (found.items, found.is_announced, found.model) == ((), False, source)
+
+
+def test_a_title_or_a_list_promises_items_but_hidden_prose_does_not():
+    def task(words):
+        return scheme(f"=== BEGIN MARK SCHEME ===\n{words}\n=== END MARK SCHEME ===", task=True)
+
+    for found in (scheme("**Mark scheme**\nTwo for a sum."), task("- two points for a sum")):
+        assert found.is_announced and not found.items
+    assert not task("One point for good names.").is_announced

@@ -3,12 +3,16 @@
 import csv
 import json
 import shutil
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
 
 import nbformat
 import pytest
 
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom._pages.marking.desk import Desk
+from course_svm.classroom._gradebook.markbook import ItemChange
+from course_svm.classroom._pages.marking.desk import Batch, Desk
 from tests.first_release import surface
 from tests.first_release.test_course import STANDING, lines_of, text_of
 from tests.second_release import STORED
@@ -88,3 +92,58 @@ def test_releasing_and_grading_again_change_nothing(course, command, status, ass
     assert [one.source for one in nbformat.read(path, 4).cells if one.cell_type == "code"] == code
     command(course, "grade", assignment, "--force", "--jobs", "2")
     assert_nothing_changed(course, command, status)
+
+
+def test_each_kind_of_old_mark_keeps_its_score(course, command):
+    """Rows as that release wrote them when an item was raised, and then another added."""
+    with closing(sqlite3.connect(course / "gradebook.db")) as db, db:
+        add = "INSERT INTO course_svm_{} VALUES (NULL, ?, 'ps1', 'ps1/why', ?, ?)"
+        (version,) = db.execute("SELECT content FROM course_svm_rubric WHERE id = 'edit'")
+        version = json.loads(version[0]) | {"at": "2027-01-01T00:00:00Z"}
+        version["rubric"][1]["share"] = 2 / 3  # so ada has 4 of 3, and eve 3 despite a deduction
+        version["rubric"].append({"id": "y", "share": 1 / 3, "text": "Is neat.", "advice": ""})
+        db.execute(add.format("rubric"), ["raised", None, json.dumps(version)])
+        (line,) = db.execute(
+            "SELECT content FROM course_svm_mark WHERE student = 'eve' AND question = 'ps1/why'"
+        )
+        line = json.loads(line[0]) | {"event": "changed the rubric", "score": 3, "old_score": 2}
+        db.execute(add.format("mark"), ["rescored", "eve", json.dumps(line)])
+    with Course.open(course).gradebook() as gradebook:
+        gradebook.find_grade("why", "ps1", "ps1", "eve").manual_score = 3
+        gradebook.db.commit()
+    before = surface.marks(course)
+    assert Desk(Course.open(course), "ps1").rescored == 0
+    assert surface.marks(course) == before
+    command(course, "feedback", "ps1")
+    for student in ("ada", "dee", "eve", "fay"):
+        text = text_of(course / f"feedback/{student}/ps1/ps1.html")
+        assert "Treats zero." in text and "Is neat." not in text
+
+
+def test_old_ticks_follow_the_rubric_and_an_adjusted_score_stays(course):
+    desk = Desk(Course.open(course), "ps1")
+    edit = ItemChange("now", "ann", datetime.now(UTC), "ps1/why", "2", 2, "Treats zero.")
+    desk.take(Batch("ps1", [edit], []))
+    now = surface.marks(course)
+    scores = [now[one]["why"]["manual_score"] for one in ("ada", "dee", "eve", "fay")]
+    assert scores == [3, 1.5, 2.25, 2.5]
+
+
+@pytest.mark.parametrize(
+    "ticked, adjustment, share, score",
+    [("1", 1 / 6, -1, 2.5), ("2y", 0, 1 / 6, 1.5), ("12y", 0, -1 / 3, 2), ("", 0, 1 / 6, 0)],
+)
+def test_an_old_file_with_its_own_item_moves_no_other_score(
+    course, command, ticked, adjustment, share, score
+):
+    path = course / "marking/ps1_marks_max.json"
+    sent = json.loads(path.read_bytes())
+    (change,) = sent["marks"]
+    change["mark"] |= {"ticked": list(ticked), "adjustment": adjustment}
+    signature = {name: change[name] for name in ("who", "at", "question")}
+    sent["items"] = [signature | {"id": "own", "item": "y", "share": share, "text": "Mine."}]
+    path.write_text(json.dumps(sent), "utf-8")
+    command(course, "mark", "ps1", "--merge", str(path))
+    now = surface.marks(course)
+    assert now.pop("hal")["why"]["manual_score"] == score
+    assert now == {one: marks for one, marks in THEN["marks"].items() if one != "hal"}

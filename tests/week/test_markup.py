@@ -113,4 +113,4 @@ def test_formulas_are_typeset_faithfully_or_left_as_typed(page):
         prose = [cell.source for cell in cells if cell.cell_type == "markdown"]
         show("".join(markdown(source, allow_html=True) for source in prose))
         typed = re.findall(r"(?s)\$\$.+?\$\$|\$.+?\$", re.sub("`.+?`", "", "\n".join(prose)))
-        assert page.locator("math").count() == len(typed), path.name
+        assert page.locator(".tex:has(math)").count() == len(typed), path.name

@@ -5,6 +5,7 @@ tables, to which rows are only ever added, say how each came about. A mark that 
 rival is kept out of nbgrader's columns, so the work awaits marks until somebody has settled it.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -29,8 +30,19 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import Session
 
-from course_svm.classroom._assignment.rubric import Item, Rubric, Scheme, carry_over, identify
+from course_svm.classroom._assignment.rubric import (
+    Item,
+    Rubric,
+    Scheme,
+    Version,
+    carry_over,
+    earned,
+    identify,
+    scaled,
+    times,
+)
 from course_svm.classroom._course.store import digest
+from course_svm.classroom._gradebook import second_release
 from course_svm.classroom._gradebook.records import Record, read_records
 
 MASTER, ELSEWHERE = "the master", "Formgrader or another program"  # in place of a marker's name
@@ -41,16 +53,26 @@ Name = Annotated[str, Field(min_length=1, max_length=300)]
 
 @dataclass(frozen=True)
 class Mark:
+    """What a marker did. No change to the rubric alters it; its score is worked out afresh.
+
+    The score is the typed points if there are any, and otherwise what the ticks give.
+    """
+
     ticked: tuple[Name, ...] = ()  # the ids of rubric items
-    adjustment: FiniteFloat | None = None  # of the question's points; None if no score is given
+    judged: tuple[Name, ...] = ()  # those that the marker chose among
+    typed: FiniteFloat | None = None  # as a share of the question's points
     comment: str = ""
     flag: str = ""  # why the instructor should look
+    keeps: bool = False  # the marker has looked at a test, and lets its own score stand
 
     def score(self, rubric: Rubric, points: float) -> float | None:
-        if self.adjustment is None:
-            return None
-        share = self.adjustment + sum(item.share for item in rubric if item.id in self.ticked)
-        return round(points * min(max(share, 0.0), 1.0), 4)
+        share = earned(rubric, self.ticked, self.judged) if self.typed is None else self.typed
+        return None if share is None else round(points * share, 4)
+
+    def agrees_with(self, other: "Mark") -> bool:
+        """Two markers need not have had the same deductions to choose from."""
+        is_alike = bool(self.judged) == bool(other.judged)
+        return is_alike and replace(self, judged=other.judged) == other
 
 
 @dataclass(frozen=True)
@@ -69,6 +91,7 @@ class Change(Signed):
     student: Name
     work: Name  # the digest of what the marker saw
     base: Name  # the revision of the marks that they saw
+    restores: tuple[Signed, ...] = ()  # an undo puts these back, and has no mark of its own
 
 
 @dataclass(frozen=True)
@@ -80,13 +103,14 @@ class ItemChange:
     at: AwareDatetime
     question: Name
     item: Name
-    share: FiniteFloat
+    points: FiniteFloat  # as a mark scheme would write them
     text: str
 
 
 class Event(StrEnum):
     MARKED = "marked"
     CONFLICT = "gave a second mark"
+    UNDONE = "undid a mark"
     RESCORED = "changed the rubric"
     WITHDRAWN = "found that the work had changed"
 
@@ -105,11 +129,13 @@ class Saving(StrEnum):
 class Entry:
     """One line of an answer's history."""
 
+    id: str
     event: Event
     who: str
     at: AwareDatetime | None
     work: str
     marks: tuple[Signed, ...]  # those that stand afterwards: more than one is a conflict
+    gave: tuple[float | None, ...]  # the score of each, even if it is held back
     score: float | None
     points: float
     old_score: float | None
@@ -118,21 +144,11 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Version:
-    """One line of a rubric's history."""
-
-    who: str
-    at: AwareDatetime
-    rubric: Rubric
-    scheme: Rubric  # the master's items at that time
-
-
-@dataclass(frozen=True)
 class Account:
     """What a student is told about a score."""
 
-    items: list[tuple[Item, bool]] = field(default_factory=list)  # and whether they have each
-    adjustment: float = 0  # points
+    items: list[tuple[Item, bool]] = field(default_factory=list)  # judged, and whether ticked
+    typed: float | None = None  # the points, if the marker gave them; the items then carry none
     comment: str = ""
     is_overridden: bool = False  # a person's score has replaced a test's
 
@@ -198,15 +214,16 @@ class MarkBook:
     ) -> None:
         self._db, self._assignment = gradebook.db, assignment
         _TABLES.create_all(self._db.connection())
-        self.versions: dict[str, list[Version]] = defaultdict(list)
-        for row in self._rows(_RUBRICS):
-            self.versions[row.question].append(_JSON[Version].validate_json(row.content))
+        self.versions = read_versions(gradebook, assignment)
         self.answers = _read_answers(gradebook, assignment, question, students, only_open)
         wanted = [] if question is None else [_MARKS.c.question == question]
         wanted += [] if students is None else [_MARKS.c.student.in_(students)]
-        for row in self._rows(_MARKS, *wanted):
+        for row in _rows(self._db, _MARKS, assignment, *wanted):
             if answer := self.answers.get((row.question, row.student)):
-                answer.history.append(_JSON[Entry].validate_json(row.content))
+                stored = json.loads(row.content) | {"id": row.id}
+                if "gave" not in stored:
+                    stored = second_release.entry(stored, self.versions[row.question])
+                answer.history.append(_JSON[Entry].validate_python(stored))
 
     def rubric(self, question: str) -> Rubric:
         versions = self.versions[question]
@@ -216,21 +233,19 @@ class MarkBook:
         """The mark that stands, which may be an empty one, or the rivals in a conflict."""
         last = answer.history[-1] if answer.history else None
         marks = last.marks if last and last.work == answer.work else ()
-        score, comment = self._columns(answer, marks)
-        is_as_written = last and (last.score, last.points) == (answer.by_hand, answer.points)
-        if marks and (is_as_written or _is_close(score, answer.by_hand)):
-            if answer.is_test or comment == answer.comment or _is_held(marks):
-                return marks
-            mark = replace(marks[0].mark, comment=answer.comment)
-        elif answer.by_hand is None:
+        if last and marks:
+            scale = answer.points / last.points if last.points else 1  # it may be reweighted
+            if _is_close(last.score and last.score * scale, answer.by_hand):
+                return marks if answer.is_test else _with_comment(marks, answer.comment)
+        if answer.by_hand is None:
             is_for_old_work = last and (last.event, last.old_comment) == (
                 Event.WITHDRAWN,
                 answer.comment,
             )
             mark = Mark() if is_for_old_work else Mark(comment=answer.comment)
         else:
-            mark = Mark((), round(answer.by_hand / (answer.points or 1), 6), answer.comment)
-        name = digest([one.id for one in marks], mark.adjustment, mark.comment)[:16]
+            mark = Mark(typed=answer.by_hand / (answer.points or 1), comment=answer.comment)
+        name = digest([one.id for one in marks], mark.typed, mark.comment)[:16]
         return (Signed(name, ELSEWHERE, None, mark),)
 
     def account(self, answer: Answer) -> Account:
@@ -238,14 +253,17 @@ class MarkBook:
         marks = self.marks(answer)
         if _is_held(marks):
             return Account()
-        mark = marks[0].mark
-        is_by_rubric = marks[0].who != ELSEWHERE and (mark.ticked or mark.adjustment == 0)
-        rubric = self.rubric(answer.question) if is_by_rubric else ()
-        items = [(item, item.id in mark.ticked) for item in rubric]
-        ticked = answer.points * sum(item.share for item, has in items if has)
-        adjustment = round((answer.by_hand or 0) - ticked, 2) if items else 0
-        is_overridden = answer.is_test and answer.by_hand is not None
-        return Account(items, adjustment, mark.comment, is_overridden)
+        mark, is_typed = marks[0].mark, marks[0].mark.typed is not None
+        if answer.is_test:
+            earlier = (one.mark for entry in answer.history for one in entry.marks)
+            reasons = {one.comment for one in earlier if one.typed is not None}
+            comment = mark.comment if is_typed or mark.comment not in reasons else ""
+            is_overridden = is_typed and not _is_close(answer.by_hand, answer.automatic)
+            return Account(comment=comment, is_overridden=is_overridden)
+        is_by_rubric = answer.by_hand is not None and (mark.ticked or not is_typed)
+        rubric = scaled(self.rubric(answer.question)) if is_by_rubric else ()
+        items = [(item, item.id in mark.ticked) for item in rubric if item.id in mark.judged]
+        return Account(items, answer.by_hand if is_typed else None, mark.comment)
 
     def revision(self, answer: Answer) -> str:
         """It changes with the marks, so a marker who quotes it has seen them."""
@@ -263,19 +281,28 @@ class MarkBook:
             return Saving.UNKNOWN
         if answer.work != change.work:
             return Saving.CHANGED
-        mark = _checked(change.mark, self.rubric(change.question))
-        if answer.is_test and mark.adjustment is not None and not mark.comment.strip():
+        mark = _tidy(change.mark)
+        if answer.is_test and mark.typed is not None and not mark.comment.strip():
             return Saving.NO_REASON
+        offered = change.restores or (Signed(change.id, change.who, change.at, mark),)
         unseen = [] if change.base == self.revision(answer) else self.marks(answer)
         marks = [one for one in unseen if one.id != change.base and one.mark != Mark()]
-        if not marks or mark not in [Mark(), *(one.mark for one in marks)]:
-            marks.append(Signed(change.id, change.who, change.at, mark))
-        event = Event.CONFLICT if len(marks) > 1 else Event.MARKED
-        self._write(answer, tuple(marks), event, change.who, change.at, change.id)
-        return Saving.CONFLICT if len(marks) > 1 else Saving.SAVED
+        known = [Mark(), *(one.mark for one in marks)] if marks else []
+        marks += [one for one in offered if not any(map(one.mark.agrees_with, known))]
+        is_conflict = len(marks) > len(offered)
+        event = Event.CONFLICT if is_conflict else Event.MARKED
+        event = Event.UNDONE if change.restores else event
+        self._write(answer, tuple(marks), change.id, event, change.who, change.at)
+        return Saving.CONFLICT if is_conflict else Saving.SAVED
 
-    def edit(self, change: ItemChange) -> Saving:
-        """Add, change or remove an item, and score again everyone who has it."""
+    def edit(self, changes: list[ItemChange]) -> dict[str, Saving]:
+        """Add, change or remove items, and then score everyone again."""
+        results = {change.id: self._edit(change) for change in changes}
+        for question in {one.question for one in changes if results[one.id] is Saving.SAVED}:
+            self._rescore(question)
+        return results
+
+    def _edit(self, change: ItemChange) -> Saving:
         if self._has(_RUBRICS, change.id):
             return Saving.KNOWN
         if not self.versions[change.question]:
@@ -283,88 +310,94 @@ class MarkBook:
         last = self.versions[change.question][-1]
         items = {item.id: item for item in last.rubric}
         advice = items[change.item].advice if change.item in items else ""
-        items[change.item] = Item(change.item, change.share, change.text.strip(), advice)
-        rubric = tuple(item for item in items.values() if item.text)
-        self._adopt(change.question, Version(change.who, change.at, rubric, last.scheme), change.id)
+        share = change.points / last.total
+        items[change.item] = Item(change.item, share, change.text.strip(), advice)
+        signature = (change.id, change.who, change.at)
+        self._adopt(
+            change.question, Version(*signature, (*items.values(),), last.scheme, last.total)
+        )
         return Saving.SAVED
 
-    def follow(self, question: str, scheme: Rubric) -> int:
+    def follow(self, question: str, scheme: Scheme) -> int:
         """Take in the master's mark scheme, and say how many scores that has changed."""
-        rubric = scheme
+        rubric = items = scheme.items
         if versions := self.versions[question]:
             last = versions[-1]
-            scheme = identify(scheme, last.scheme, prefix=f"{len(versions)}.")
-            if scheme == last.scheme:  # work that needed attention may have missed a change
-                return self._rescore(question, last)
-            rubric = carry_over(last.rubric, last.scheme, scheme)
-        return self._adopt(question, Version(MASTER, _now(), rubric, scheme), uuid4().hex)
+            # In shares of the new total, an item whose points are as they were is unchanged.
+            factor = (last.total or second_release.total(last.scheme, scheme)) / scheme.total
+            old = times(last.scheme, factor)
+            items = identify(items, old, prefix=f"{len(versions)}.")
+            rubric = carry_over(times(last.rubric, factor), old, items)
+        if not versions or (items, scheme.total) != (last.scheme, last.total):
+            self._adopt(question, Version(uuid4().hex, MASTER, _now(), rubric, items, scheme.total))
+        return self._rescore(question)  # work that needed attention may have missed a change
 
-    def _adopt(self, question: str, version: Version, id: str) -> int:
-        _add(self._db, _RUBRICS, id, (self._assignment, question, None), version)
-        return self._rescore(question, version)
+    def _adopt(self, question: str, version: Version) -> None:
+        _add(self._db, _RUBRICS, (self._assignment, question, None), version)
+        self.versions[question].append(version)
 
-    def _rescore(self, question: str, version: Version) -> int:
-        answers = [answer for answer in self.answers.values() if answer.question == question]
-        before = [(answer, self.marks(answer)) for answer in answers if answer.history]
-        if version not in self.versions[question]:
-            self.versions[question].append(version)
-        # A marker who removes an item is told who has it. Whoever edits the master is not.
-        mend = _checked if version.who == MASTER else _without_lost_items
-        changed = 0
-        for answer, old in before:
-            marks = tuple(replace(one, mark=mend(one.mark, version.rubric)) for one in old)
-            is_ticked = any(one.mark.ticked for one in old)
-            moves = is_ticked and not _is_close(self._columns(answer, marks)[0], answer.by_hand)
-            if moves or marks != old:
-                self._write(answer, marks, Event.RESCORED, version.who, version.at)
-                changed += moves
+    def _rescore(self, question: str) -> int:
+        version, changed = self.versions[question][-1], 0
+        for answer in self.answers.values():
+            is_by_hand = answer.history and (answer.is_open or answer.by_hand is not None)
+            if answer.question == question and is_by_hand:
+                marks = self.marks(answer)
+                if marks[0].mark.judged and not _is_close(
+                    self._score(answer, marks), answer.by_hand
+                ):
+                    self._write(answer, marks, uuid4().hex, Event.RESCORED, version.who, version.at)
+                    changed += 1
         return changed
 
-    def _columns(self, answer: Answer, marks: tuple[Signed, ...]) -> tuple[float | None, str]:
-        """The score and the comment that nbgrader holds while these marks stand."""
-        if not marks or _is_held(marks):
-            return None, ""
-        mark = marks[0].mark
-        return mark.score(self.rubric(answer.question), answer.points), mark.comment
+    def _score(self, answer: Answer, marks: tuple[Signed, ...]) -> float | None:
+        """The score that nbgrader holds while these marks stand."""
+        rubric = self.rubric(answer.question)
+        return None if _is_held(marks) else marks[0].mark.score(rubric, answer.points)
 
     def _write(
         self,
         answer: Answer,
         marks: tuple[Signed, ...],
+        id: str,
         event: Event,
         who: str,
         at: datetime | None,
-        id: str | None = None,
     ) -> None:
-        score, comment = self._columns(answer, marks)
+        mark, score = marks[0].mark, self._score(answer, marks)
+        gave = tuple(one.mark.score(self.rubric(answer.question), answer.points) for one in marks)
         replaced = (answer.by_hand, answer.comment, answer.is_open)
-        entry = Entry(event, who, at, answer.work, marks, score, answer.points, *replaced)
+        entry = Entry(id, event, who, at, answer.work, marks, gave, score, answer.points, *replaced)
         answer.history.append(entry)
-        where = (self._assignment, answer.question, answer.student)
-        _add(self._db, _MARKS, id or uuid4().hex, where, entry)
+        _add(self._db, _MARKS, (self._assignment, answer.question, answer.student), entry)
 
         first = next(one for one in answer.history if one.work == answer.work)
-        needs_person = answer.automatic is None or first.was_open or _is_held(marks)
+        is_asked = (first.was_open or bool(mark.judged)) and not (answer.is_test and mark.keeps)
+        needs_person = answer.automatic is None or is_asked or _is_held(marks)
         answer.is_open = score is None and needs_person
-        answer.by_hand, answer.comment = score, comment
+        answer.by_hand, answer.comment = score, "" if _is_held(marks) else mark.comment
         columns = {"manual_score": score, "needs_manual_grade": answer.is_open}
         self._db.execute(_SET_GRADE, {"row": answer.grade_id, **columns})
         if answer.comment_id:
-            row = {"row": answer.comment_id, "manual_comment": comment or None}
+            row = {"row": answer.comment_id, "manual_comment": answer.comment or None}
             self._db.execute(_SET_COMMENT, row)
-
-    def _rows(self, table: Table, *conditions: Any) -> Any:
-        query = table.select().where(table.c.assignment == self._assignment, *conditions)
-        return self._db.execute(query.order_by(table.c.number))
 
     def _has(self, table: Table, id: str) -> bool:
         return self._db.scalar(select(table.c.number).filter_by(id=id)) is not None
 
 
+def read_versions(gradebook: api.Gradebook, assignment: str) -> dict[str, list[Version]]:
+    """The history of each question's rubric."""
+    versions = defaultdict(list)
+    for row in _rows(gradebook.db, _RUBRICS, assignment):
+        stored = json.loads(row.content) | {"id": row.id}
+        versions[row.question].append(_JSON[Version].validate_python(stored))
+    return versions
+
+
 def follow_master(gradebook: api.Gradebook, assignment: str, schemes: dict[str, Scheme]) -> int:
     """Bring rubrics and scores up to date with the mark schemes. Say how many scores moved."""
     return sum(
-        MarkBook(gradebook, assignment, question).follow(question, scheme.items)
+        MarkBook(gradebook, assignment, question).follow(question, scheme)
         for question, scheme in schemes.items()
     )
 
@@ -376,17 +409,21 @@ def note_withdrawal(
     if score is None and not comment:
         return
     _TABLES.create_all(gradebook.db.connection())
-    entry = Entry(Event.WITHDRAWN, "grade", _now(), "", (), None, 0, score, comment, True)
-    _add(gradebook.db, _MARKS, uuid4().hex, where, entry)
+    signature = (uuid4().hex, Event.WITHDRAWN, "grade", _now())
+    _add(gradebook.db, _MARKS, where, Entry(*signature, "", (), (), None, 0, score, comment, True))
 
 
 def _add(
-    db: Session, table: Table, id: str, where: tuple[str, str, str | None], what: Entry | Version
+    db: Session, table: Table, where: tuple[str, str, str | None], what: Entry | Version
 ) -> None:
     key = dict(zip(("assignment", "question", "student"), where, strict=True))
-    db.execute(
-        table.insert(), {"id": id, "content": _JSON[type(what)].dump_json(what).decode(), **key}
-    )
+    content = _JSON[type(what)].dump_json(what, exclude={"id"}).decode()
+    db.execute(table.insert(), {"id": what.id, "content": content, **key})
+
+
+def _rows(db: Session, table: Table, assignment: str, *conditions: Any) -> Any:
+    query = table.select().where(table.c.assignment == assignment, *conditions)
+    return db.execute(query.order_by(table.c.number))
 
 
 def marked_since(gradebook: api.Gradebook, question: str, number: int) -> tuple[set[str], int]:
@@ -441,16 +478,23 @@ def _read_answers(
     return answers
 
 
-def _checked(mark: Mark, rubric: Rubric) -> Mark:
-    """A mark that counts on an item which is gone is flagged, not quietly lowered."""
-    mended = _without_lost_items(mark, rubric)
-    if len(mended.ticked) == len(set(mark.ticked)):
-        return mended
-    return replace(mended, flag=mark.flag or "An item that was ticked has left the rubric.")
+def _tidy(mark: Mark) -> Mark:
+    ticked, judged = sorted({*mark.ticked}), sorted({*mark.ticked, *mark.judged})
+    typed = mark.typed and min(max(mark.typed, 0.0), 1.0)
+    return replace(mark, ticked=tuple(ticked), judged=tuple(judged), typed=typed)
 
 
-def _without_lost_items(mark: Mark, rubric: Rubric) -> Mark:
-    return replace(mark, ticked=tuple(sorted({item.id for item in rubric} & set(mark.ticked))))
+def _with_comment(marks: tuple[Signed, ...], comment: str) -> tuple[Signed, ...]:
+    """Take in nbgrader's comment. Formgrader hides a held mark's own, so that one stays too."""
+    is_held = _is_held(marks)
+    if comment == ("" if is_held else marks[0].mark.comment):
+        return marks
+
+    def amended(one: Signed) -> Signed:
+        words = f"{one.mark.comment}\n\n{comment}".strip() if is_held else comment
+        return replace(one, id=digest(one.id, words)[:16], mark=replace(one.mark, comment=words))
+
+    return tuple(map(amended, marks))
 
 
 def _is_held(marks: tuple[Signed, ...]) -> bool:

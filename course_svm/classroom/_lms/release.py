@@ -10,6 +10,7 @@ from course_svm.classroom._assignment.gate import Why, left_out, released_files
 from course_svm.classroom._assignment.generate import generate, note_release
 from course_svm.classroom._assignment.notebooks import refuse_copies
 from course_svm.classroom._assignment.personal import deal_path
+from course_svm.classroom._assignment.rubric import refuse_empty_schemes
 from course_svm.classroom._course.files import Files, inside, write_whole, zipped
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.lateness import Schedule, schedule
@@ -50,6 +51,7 @@ def release(
     with course.lock():
         refuse_copies(course, assignment)
         rehearse_master(course, assignment)
+        refuse_empty_schemes(course, assignment)
         vet = partial(rehearse_release, course, assignment)
         generate(course, assignment, vet, personal, redraw)
         files = released_files(course, assignment)

@@ -85,6 +85,7 @@ def markdown(
     files: dict[str, bytes] | None = None,
     *,
     allow_html: bool = False,
+    keep_lines: bool = False,
 ) -> Markup:
     """Render Markdown as Jupyter would. HTML in it stays text unless it is allowed."""
     attachments = dict(attachments or {})
@@ -106,7 +107,9 @@ def markdown(
 
     source = _cut(_SPELT_OUT.sub(attach, source)).replace("\ue000", "")
     renderer = _Renderer(Pictures(attachments, files or {}), escape=not allow_html)
-    parser = mistune.create_markdown(renderer=renderer, plugins=["strikethrough", "table", "url"])
+    parser = mistune.create_markdown(
+        hard_wrap=keep_lines, renderer=renderer, plugins=["strikethrough", "table", "url"]
+    )
     try:
         page = str(parser(_SPECIAL.sub(protect, source)))
     except RecursionError:

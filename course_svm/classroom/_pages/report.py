@@ -134,18 +134,15 @@ def _mistakes(outline: Outline, works: list[Outcomes]) -> list[Tally]:
 
 
 def _missed(outline: Outline, book: MarkBook, run: list[Marks]) -> list[_Missed]:
-    """The most often missed first, among the answers that were marked with the rubric."""
+    """The most often missed first, among the answers that were judged on that item."""
     found = []
     for question in outline.questions:
         for part in question.graded:
             answers = (book.answers.get(("/".join(part.key), one.student.id)) for one in run)
-            ticks = [items for one in answers if one and (items := book.account(one).items)]
-            lost = Counter(
-                item for items in ticks for item, has in items if has == (item.share < 0)
-            )
-            found += [
-                _Missed(item, question, n, len(ticks)) for item, n in lost.items() if item.share
-            ]
+            ticks = [tick for one in answers if one for tick in book.account(one).items]
+            judged = Counter(item for item, _ in ticks)
+            lost = Counter(item for item, has in ticks if item.share and has == (item.share < 0))
+            found += [_Missed(item, question, n, judged[item]) for item, n in lost.items()]
     return sorted(found, key=lambda one: -one.students / one.marked)
 
 

@@ -99,7 +99,9 @@ def grade(
                     for done, _ in enumerate(grader.grade_each(gradebook, pool, students), 1):
                         progress(done, len(students))
             if rescored := follow_master(gradebook, assignment, read_schemes(course, assignment)):
-                warn(f"A rubric has changed, and {rescored} of its marks were scored again.")
+                warn(
+                    f"A rubric has changed, and {rescored} of its marks were rescored or reopened."
+                )
             gradebook.db.commit()
         follow_lateness(course, assignment)
         return statuses(course, assignment)

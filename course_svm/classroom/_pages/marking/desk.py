@@ -1,6 +1,6 @@
 """Everything that the marking page asks for, and the one way in for what it sends back."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +17,7 @@ from course_svm.classroom._assignment.questions import Part, Question, read_outl
 from course_svm.classroom._assignment.rubric import Scheme, read_schemes
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.store import digest
+from course_svm.classroom._gradebook import second_release
 from course_svm.classroom._gradebook.markbook import (
     Answer,
     Change,
@@ -25,6 +26,7 @@ from course_svm.classroom._gradebook.markbook import (
     Saving,
     follow_master,
     marked_since,
+    read_versions,
 )
 from course_svm.classroom._gradebook.status import State, statuses
 from course_svm.classroom._gradebook.students import Person, enrolled, in_section
@@ -42,6 +44,9 @@ class Batch:
     assignment: str
     items: list[ItemChange]
     marks: list[Change]
+
+
+_BATCH = TypeAdapter(Batch)
 
 
 @dataclass(frozen=True)
@@ -123,12 +128,23 @@ class Desk:
                     (found.flagged if first.mark.flag else found.unmarked).append(answer)
         return found
 
+    def counts(self) -> dict[str, Counter[str]]:
+        """For each question, how many answers wait, and for what."""
+        waiting = self.waiting()
+        states = {
+            "open": waiting.unmarked,
+            "flagged": waiting.flagged,
+            "conflict": waiting.conflicts,
+        }
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for state, answers in states.items():
+            for answer in answers:
+                counts[answer.question][state] += 1
+        return counts
+
     def page(self, marker: str, packet: dict[str, Any] | None = None) -> str:
-        unmarked = [] if packet else self.waiting().unmarked  # a packet counts its own
-        counts = Counter(answer.question for answer in unmarked)
         questions = [
-            {"key": key, "title": task.title, "open": counts[key]}
-            | {"points": task.part.points, "is_test": task.part.is_test}
+            {"key": key, "title": task.title, "is_test": task.part.is_test}
             for key, task in self.tasks.items()
             if packet is None or key in packet["questions"]
         ]
@@ -141,21 +157,28 @@ class Desk:
         }
         return render_page("marking/page.html", setup=setup)
 
-    def sheet(self, question: str, marker: str, since: int | None = None) -> dict[str, Any]:
+    def sheet(
+        self, question: str, marker: str, since: int | None = None, on_show: str | None = None
+    ) -> dict[str, Any]:
         """A question's rubric and its answers, or those marked since that line of the history.
 
-        Each marker has an order of their own, so that two of them seldom meet on one answer.
+        Formgrader leaves no such line, so the answer on show is always read again. Each marker
+        has an order of their own, so that two of them seldom meet on one answer.
         """
         with self.course.gradebook() as gradebook:
             changed, latest = marked_since(gradebook, question, since or 0)
-            book = MarkBook(
-                gradebook, self.assignment, question, _few(None if since is None else changed)
-            )
+            students = None if since is None else changed | ({on_show} if on_show else set())
+            book = MarkBook(gradebook, self.assignment, question, _few(students))
         answers = [answer for answer in book.answers.values() if answer.student in self.people]
         answers.sort(key=lambda answer: digest(question, marker, answer.student))
+        part, versions = self.tasks[question].part, book.versions[question]
         sheet = {
+            "key": question,
+            "points": part.points,
+            "is_test": part.is_test,
+            "total": versions[-1].total if versions else 1,
             "rubric": book.rubric(question),
-            "edits": book.versions[question],
+            "edits": versions,
             "latest": latest,
             "answers": [self._describe(answer, book) for answer in answers],
         }
@@ -193,11 +216,18 @@ class Desk:
                 script.cell(task.part).source
             )
         else:
-            model = _model(fill(scheme.model), fill(scheme.advice), scheme.total, task.part.points)
+            model = _model(fill(scheme.model), fill(scheme.advice))
         answer = [*notes, *script.answer(task.question, task.part)]
         words = [text for item in scheme.items for text in (item.text, item.advice)]
         filled = {text: fill(text) for text in words if fill(text) != text}
         return {"asked": asked, "answer": answer, "model": [model], "filled": filled}
+
+    def read(self, sent: Any) -> Batch:
+        """A batch, from its JSON. Anything else raises ValueError, KeyError or TypeError."""
+        if any(map(second_release.is_old, [*sent["items"], *sent["marks"]])):
+            with self.course.gradebook() as gradebook:
+                sent = second_release.batch(sent, read_versions(gradebook, self.assignment))
+        return _BATCH.validate_python(sent)
 
     def take(self, batch: Batch) -> dict[str, Saving]:
         """Store all of it or, if this raises, none of it. Give what became of each change."""
@@ -209,7 +239,7 @@ class Desk:
         try:
             with self.course.lock().acquire(LOCK_PATIENCE), self.course.gradebook() as gradebook:
                 book = MarkBook(gradebook, self.assignment, question, students)
-                results = {change.id: book.edit(change) for change in batch.items}
+                results = book.edit(batch.items)
                 for change in batch.marks:
                     results[change.id] = book.save(change, change.student in self._graded)
                 gradebook.db.commit()
@@ -223,9 +253,7 @@ def _few(students: Collection[str] | None) -> Collection[str] | None:
 
 
 @lru_cache(64)
-def _model(answer: str, advice: str, total: float, points: float) -> Markup:
-    if total and total != points:
-        advice += f"\n\n*The mark scheme adds up to {total:g}, and is scaled to {points:g}.*"
+def _model(answer: str, advice: str) -> Markup:
     parts = {"MODEL ANSWER": answer or "*The master has none.*", "FOR MARKERS": advice}
     return Markup().join(
         Markup('<div class="label">{}</div>{}').format(title, markdown(source, allow_html=True))

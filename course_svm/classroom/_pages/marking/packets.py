@@ -1,5 +1,6 @@
 """Share the unmarked answers among a team, one file each, and take their marks back in."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -7,8 +8,6 @@ from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
-
-from pydantic import TypeAdapter, ValidationError
 
 from course_svm._errors import CourseError
 from course_svm.classroom._course.files import write_whole
@@ -124,7 +123,7 @@ def _contents(desk: Desk, marker: str, answers: list[Answer]) -> dict[str, Any]:
 
 def merge(desk: Desk, paths: list[Path]) -> list[tuple[Change | ItemChange, Saving]]:
     """Take in files of marks. If any of them cannot be read, none is taken."""
-    batches = [_read_marks(path, desk.assignment) for path in paths]
+    batches = [_read_marks(path, desk) for path in paths]
     items = {change.id: change for batch in batches for change in batch.items}
     marks = {change.id: change for batch in batches for change in batch.marks}
     results = desk.take(Batch(desk.assignment, list(items.values()), list(marks.values())))
@@ -132,14 +131,14 @@ def merge(desk: Desk, paths: list[Path]) -> list[tuple[Change | ItemChange, Savi
     return [(change, results[change.id]) for change in changes]
 
 
-def _read_marks(path: Path, assignment: str) -> Batch:
+def _read_marks(path: Path, desk: Desk) -> Batch:
     if path.stat().st_size > MAX_MARKS_FILE:
         raise CourseError(
             f"{path} is over {MAX_MARKS_FILE // 10**6} MB, so it is no file of marks."
         )
     try:
-        batch = TypeAdapter(Batch).validate_json(path.read_text(encoding="utf-8-sig"))
-    except (ValidationError, UnicodeError):
+        batch = desk.read(json.loads(path.read_text(encoding="utf-8-sig")))
+    except (ValueError, KeyError, TypeError, RecursionError):
         what = (
             "the packet itself"
             if path.suffix.lower() in (".html", ".htm")
@@ -149,8 +148,8 @@ def _read_marks(path: Path, assignment: str) -> Batch:
             f"{path} is not a file of marks: it is {what}. Nothing was merged. "
             'Ask the marker to press "Save marks file" in their packet, and to send you that.'
         ) from None
-    if batch.assignment != assignment:
+    if batch.assignment != desk.assignment:
         raise CourseError(
-            f"{path} holds marks for {batch.assignment}, not {assignment}. Nothing was merged."
+            f"{path} holds marks for {batch.assignment}, not {desk.assignment}. Nothing was merged."
         )
     return batch

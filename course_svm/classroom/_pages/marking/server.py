@@ -10,16 +10,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import TypeAdapter
-
 from course_svm._errors import CourseError
-from course_svm.classroom._pages.marking.desk import Batch, Desk
+from course_svm.classroom._pages.marking.desk import Desk
 
 # A browser keeps unsaved marks by address, so the next server should have the same port.
 USUAL_PORT = 8765
 PORTS_TRIED = 20
 MAX_REQUEST = 50_000_000  # bytes
-_BATCH = TypeAdapter(Batch)
 
 
 class Server(ThreadingHTTPServer):
@@ -42,14 +39,17 @@ class Server(ThreadingHTTPServer):
         match path:
             case "/question":
                 return desk.sheet(request["question"], self.marker)
+            case "/counts":
+                return desk.counts()
             case "/work":
                 student = request["student"]
                 return desk.work(request["question"], student, desk.script(student))
             case "/notebook":
                 return list(desk.script(request["student"]).whole())
             case "/sync":
-                results = desk.take(_BATCH.validate_python(request["batch"]))
-                news = desk.sheet(request["question"], self.marker, int(request["since"]))
+                results = desk.take(desk.read(request["batch"]))
+                since, on_show = int(request["since"]), request["on_show"]
+                news = desk.sheet(request["question"], self.marker, since, on_show)
                 return news | {"results": results}
         raise CourseError(f"There is nothing at {path}.")
 

@@ -5,6 +5,8 @@ const typeset = (() => {
   const DELIMITED = /^(?:(\$\$|\\\\?\[)|\$|\\\\?\()(.*?)(?:\$\$?|\\\\?[\])])$/s;
   const ENCLOSURES = ["box", "top", "bottom", "updiagonalstrike", "downdiagonalstrike", "horizontalstrike"];
   const BARS = { "∥": "‖", "∣": "|" }; // KaTeX writes a norm with the sign for "is parallel to"
+  const LONG = 20; // characters of a formula, as it is shown
+  const BREAKS = [/^[,;⇒⇔⟹⟺]$/, /^[=<>≤≥≠≈]$/, /^[+−]$/]; // after these signs, the best first
   // Where Unicode's A and a are, and the letters that it had earlier and keeps elsewhere.
   const ALPHABETS = {
     "double-struck": [0x1d538, 0x1d552, "CℂHℍNℕPℙQℚRℝZℤ0𝟘1𝟙"],
@@ -77,11 +79,37 @@ const typeset = (() => {
     return toCore(hasLines ? render(`\\begin{gathered}${inside}\\end{gathered}`, isBlock) : math);
   }
 
+  // Browsers never break a formula. So a long one is cut into pieces, which can go on to a new line.
+  function pieces(math, parts, [signs, ...worse] = BREAKS) {
+    const isLong = parts.map((part) => part.textContent).join("").length >= LONG / 2;
+    if (!(signs && isLong)) {
+      const piece = math.cloneNode();
+      piece.append(...parts);
+      return piece;
+    }
+    const runs = [[]];
+    let depth = 0, wasSign = true;
+    for (const part of parts) {
+      const sign = part.matches("mo") ? part.textContent : "";
+      depth += /^[([{⟨]$/.test(sign) - /^[)\]}⟩]$/.test(sign);
+      (part.matches("mspace") && !runs.at(-1).length && runs.at(-2) || runs.at(-1)).push(part);
+      if (signs.test(sign) && !wasSign && depth <= 0 && part !== parts.at(-1)) {
+        part.setAttribute("form", "infix");
+        runs.push([]);
+      }
+      wasSign = BREAKS.some((one) => one.test(sign));
+    }
+    const group = Object.assign(document.createElement("span"), { className: "pieces" });
+    group.append(...runs.map((run) => pieces(math, run, worse)));
+    return group;
+  }
+
   return (root) => {
     for (const span of root.querySelectorAll(".tex:not(.typeset, pre *)")) {
       try {
         const math = formula(span.textContent);
-        span.replaceChildren(math);
+        const row = math.querySelector("semantics > mrow");
+        span.replaceChildren(row?.textContent.length >= LONG ? pieces(math, [...row.children]) : math);
         span.classList.add("typeset");
         span.classList.toggle("block", math.getAttribute("display") === "block");
       } catch {

@@ -1,12 +1,12 @@
 // The marking page. Only HTML that the server has cleaned is ever set as HTML; all else is text.
 const $ = (selector) => document.querySelector(selector);
-const NO_MARK = { ticked: [], adjustment: null, comment: "", flag: "" };
 const STEP = 0.5; // points, for + and -
 const READ_AHEAD = 3; // answers
 const SYNC_EVERY = 3000; // milliseconds
 const STATES = {
   open: "To mark", marked: "Marked", flagged: "Flagged", conflict: "Conflict", blank: "Blank", tested: "Scored by the test",
 };
+const WAITING = { open: "to mark", conflict: "in conflict", flagged: "flagged" };
 const REFUSALS = {
   changed: "the work has changed since you saw it", unknown: "that answer is no longer there to mark",
   ungraded: "that work must be graded again first", "no reason": "a test's score needs a reason",
@@ -14,45 +14,31 @@ const REFUSALS = {
 
 let question, sheet; // the question, and its rubric and answers
 let current, draft; // the answer on show and, once it has been seen, the mark being made for it
+let counts = {}; // by question, how many answers are in each state
 let filled = {}; // the rubric's words, with this student's own numbers
+let narrowed = "all"; // which answers are gone through
 let showsNames = false, isSyncing = false;
-const works = new Map(), saves = [];
+const works = new Map();
+const undoable = []; // for each save, the changes that take it back
 
 // ---- Marks
 
-const round = (points) => Math.round(points * 100) / 100;
 const signed = (points) => (points < 0 ? "−" : "+") + Math.abs(round(points));
 const marker = () => $("#marker").value.trim() || setup.marker;
-const standing = (answer) => (answer.marks.length === 1 ? answer.marks[0].mark : NO_MARK);
-const has = (answer, item) => answer.marks.some(({ mark }) => mark.ticked.includes(item));
-const isSame = (one, other) => Object.keys(NO_MARK).every((key) => String(one[key]) === String(other[key]));
 const label = (answer) => (showsNames ? answer.name : `Student ${answer.code}`);
-const draftKey = () => `draft/${question.key}/${current.student}`;
-
-function earned(mark) {
-  return sheet.rubric.filter((item) => mark.ticked.includes(item.id)).reduce((sum, item) => sum + item.share, 0);
-}
-
-function score(mark) {
-  if (mark.adjustment === null) return null;
-  return round(question.points * Math.min(Math.max(earned(mark) + mark.adjustment, 0), 1));
-}
-
-function stateOf(answer) {
-  const mark = standing(answer);
-  if (answer.marks.length > 1) return "conflict";
-  if (mark.flag) return "flagged";
-  if (mark.adjustment !== null) return "marked";
-  if (answer.is_open || answer.automatic === null) return "open";
-  return question.is_test ? "tested" : "blank";
-}
-
-const inState = (state) => sheet.answers.filter((answer) => stateOf(answer) === state);
+const draftKey = () => `drafts/${sheet.key}/${current.student}`;
+const inState = (state) => sheet.answers.filter((answer) => stateOf(sheet, answer) === state);
+const isUnsaved = () => Boolean(draft) && !isSame(draft.mark, standing(current));
+const isOutdated = (mark) => mark.judged.length > 0 && score(sheet, mark) === null;
+// Ticks that are on the desk are judged against the rubric beside them.
+const onDesk = () => (draft.mark.judged.length && draft.mark.typed === null ? judging(sheet, draft.mark) : draft.mark);
+const hint = (words) => { $("#hint").textContent = words; };
 
 function passesFilter(answer) {
-  const [kind, item] = $("#filter").value.split(":");
-  if (kind === "all") return stateOf(answer) !== "blank";
-  return kind === "item" ? has(answer, item) : stateOf(answer) === kind;
+  const [kind, item] = narrowed.split(":");
+  if (kind === "all") return stateOf(sheet, answer) !== "blank";
+  if (kind === "typed") return standing(answer).typed !== null;
+  return kind === "item" ? has(answer, item) : stateOf(sheet, answer) === kind;
 }
 
 // The answers after the current one, round to the one before it.
@@ -61,30 +47,12 @@ function onwards() {
   return [...sheet.answers.slice(place + 1), ...sheet.answers.slice(0, Math.max(place, 0))];
 }
 
-// Show the changes that no server has yet as though they had been made.
-function overlay(changes) {
-  const byStudent = new Map(sheet.answers.map((answer) => [answer.student, answer]));
-  for (const change of changes.filter((one) => one.question === question.key)) {
-    const answer = byStudent.get(change.student);
-    if (change.item) {
-      const item = sheet.rubric.find((one) => one.id === change.item);
-      if (item) Object.assign(item, { share: change.share, text: change.text });
-      else sheet.rubric.push({ id: change.item, share: change.share, text: change.text, advice: "" });
-      sheet.rubric = sheet.rubric.filter((one) => one.text);
-    } else if (answer?.revision === change.base && answer.work === change.work) {
-      const old_score = score(standing(answer)), old_comment = standing(answer).comment;
-      answer.history.push({ ...change, event: "marked", score: score(change.mark), old_score, old_comment });
-      Object.assign(answer, { marks: [change], revision: change.id });
-    }
-  }
-}
-
-function send(content) {
-  const change = outbox.add(marker(), { question: question.key, ...content });
-  overlay([change]);
+function send(...contents) {
+  const changes = contents.map((content) => outbox.add(marker(), { question: sheet.key, ...content }));
+  overlay(sheet, changes);
   drawStatus();
   sync();
-  return change;
+  return changes;
 }
 
 // Send what is waiting, and take in what other markers have done.
@@ -94,7 +62,7 @@ async function sync() {
   const sent = [...outbox.changes], asked = sheet;
   let reply;
   try {
-    reply = await server.sync(question.key, sheet.latest);
+    reply = await server.sync(sheet.key, sheet.latest, current?.student ?? null);
   } catch (error) {
     return fail(error);
   } finally {
@@ -108,17 +76,18 @@ async function sync() {
   if (outbox.changes.length) sync();
 }
 
-function takeIn({ rubric, edits, latest, answers }) {
-  const isNews = answers.length || edits.length !== sheet.edits.length;
+function takeIn({ rubric, edits, total, latest, answers }) {
   const news = new Map(answers.map((answer) => [answer.student, answer]));
-  Object.assign(sheet, { rubric, edits, latest });
+  const isNews = latest !== sheet.latest || edits.length !== sheet.edits.length
+    || (news.has(current?.student) && news.get(current.student).revision !== current.revision);
+  Object.assign(sheet, { rubric, edits, total, latest });
   for (const answer of sheet.answers) Object.assign(answer, news.get(answer.student));
-  overlay(outbox.changes);
+  overlay(sheet, outbox.changes);
   if (!current) return isNews && finish();
   // A mark in the making keeps its base, so that saving it cannot replace a mark unseen.
   const isStale = draft && (draft.work !== current.work || (!draft.isTouched && draft.base !== current.revision));
   if (isStale || (!draft && !works.has(workKey(current)))) show(current);
-  else if (isNews && draft) drawMark();
+  else if (isNews && draft) drawMark($("#hint").textContent);
 }
 
 function fail(error) {
@@ -139,37 +108,48 @@ function announce(change, result) {
     ? "Conflict: somebody else has marked that answer too. Neither mark counts until one is chosen."
     : `NOT SAVED: ${REFUSALS[result]}.${comment}`;
   const alarm = element("div", { className: "alarm" }, words,
-    button("Show it", () => { alarm.remove(); open(change.question, change.student); }),
+    button("Show it", leaving(() => { alarm.remove(); open(change.question, change.student); })),
     button("Dismiss", () => alarm.remove()));
   $("#alarms").append(alarm);
 }
 
 // ---- Moving about
 
+// Every way off an answer, and out of the page, asks first about a change that is not saved.
+const leaving = (action) => (...given) => {
+  if (!(isUnsaved() && draft.isTouched)) return action(...given);
+  hint("This mark is not saved. Press Enter to save it, or x to drop it.");
+  drawStatus(); // which puts the menus back
+  $("#work").focus();
+};
+
 // Go to that student or else to the first unmarked answer. With none, stay with the same student.
 async function open(key, student) {
   const before = current?.student;
   draft = null;
   try {
-    const loaded = await source.question(key);
+    sheet = overlay(await source.question(key), outbox.changes);
     question = setup.questions.find((one) => one.key === key);
-    sheet = loaded;
   } catch (error) {
     fail(error);
     return sheet && show(current);
   }
-  overlay(outbox.changes);
-  $("#filter").value = "all";
+  narrowed = "all";
   const find = (id) => sheet.answers.find((answer) => answer.student === id);
-  show(find(student) ?? inState("open")[0] ?? find(before) ?? (question.is_test ? sheet.answers[0] : null));
+  await show(find(student) ?? inState("open")[0] ?? find(before) ?? (sheet.is_test ? sheet.answers[0] : null));
 }
 
-const workKey = (answer) => `${question.key}/${answer.student}/${answer.work}`;
+async function recount() {
+  counts = await source.counts().catch(fail) ?? counts;
+  drawStatus();
+}
+
+const workKey = (answer) => `${sheet.key}/${answer.student}/${answer.work}`;
 
 function workOf(answer) {
   const key = workKey(answer);
   if (!works.has(key)) {
-    works.set(key, source.work(question.key, answer.student));
+    works.set(key, source.work(sheet.key, answer.student));
     works.get(key).catch(() => works.delete(key));
     if (works.size > 10 * READ_AHEAD) works.delete(works.keys().next().value);
   }
@@ -179,7 +159,10 @@ function workOf(answer) {
 async function show(answer) {
   [current, draft] = [answer, null];
   drawStatus();
-  if (!answer) return finish();
+  if (!answer) {
+    finish();
+    return recount().then(() => current || finish()); // others may have flagged something meanwhile
+  }
   $("#done").hidden = true;
   $("#desk").hidden = false;
   $("#desk aside").inert = true; // nothing can be marked before it has been seen
@@ -188,100 +171,129 @@ async function show(answer) {
   const key = workKey(answer), work = await workOf(answer).catch(fail);
   if (!work || !current || key !== workKey(current)) return;
   for (const part of ["asked", "answer", "model"]) fill($(`#${part}`), work[part]);
+  fit();
   filled = work.filled;
   const kept = storage.get(draftKey());
-  draft = kept?.work === answer.work ? kept : { mark: standing(answer), base: answer.revision, work: answer.work };
+  if (kept && kept.work !== answer.work) storage.remove(draftKey());
+  const about = { question: sheet.key, student: answer.student, work: answer.work };
+  draft = kept?.work === answer.work ? kept : { ...about, mark: standing(answer), base: answer.revision };
   $("#desk aside").inert = false;
   $("#work").scrollTop = 0;
   $("#work").focus();
   drawMark();
-  onwards().filter((one) => stateOf(one) === "open").slice(0, READ_AHEAD).forEach(workOf);
+  onwards().filter((one) => stateOf(sheet, one) === "open").slice(0, READ_AHEAD).forEach(workOf);
 }
 
 function finish() {
-  const choices = ["open", "conflict", "flagged"].filter((state) => inState(state).length).map((state) =>
+  const choices = Object.keys(WAITING).filter((state) => inState(state).length).map((state) =>
     button(`${STATES[state]}: ${inState(state).length}`, () => filter(state)));
-  const next = setup.questions.find((one) => one !== question && one.open);
+  const others = setup.questions.filter((one) => one !== question);
+  const next = others.find((one) => counts[one.key]?.open);
   if (next) choices.unshift(button(`Go on to ${next.title}`, () => open(next.key)));
   else if (setup.packet) choices.unshift(button("Save the marks file, to send back", actions.download));
+  for (const { key, title } of others) {
+    choices.push(...["conflict", "flagged"].filter((state) => counts[key]?.[state]).map((state) =>
+      button(`${title}: ${counts[key][state]} ${WAITING[state]}`, () => open(key).then(() => filter(state)))));
+  }
   choices.push(button("Look through the answers", () => filter("all")));
-  $("#done h2").textContent = `${question.title}: no ${$("#filter").value === "all" ? "answer is left to mark" : "more of those"}.`;
-  $("#done p").replaceChildren(...choices);
-  $("#desk").hidden = true;
-  $("#done").hidden = false;
-  if (!document.activeElement.matches("nav *, dialog *")) choices[0].focus();
+  $("#done h2").textContent = `${question.title}: no ${narrowed === "all" ? "answer is left to mark" : "more of those"}.`;
+  if ($("#done").hidden || $("#done p").textContent !== choices.map((one) => one.textContent).join("")) {
+    $("#done p").replaceChildren(...choices);
+    $("#desk").hidden = true;
+    $("#done").hidden = false;
+    if (!document.activeElement.matches("nav *, dialog *")) choices[0].focus();
+  }
 }
 
 function filter(value) {
-  $("#filter").value = value;
+  narrowed = value;
   document.activeElement.blur();
   show(sheet.answers.find(passesFilter));
 }
 
 function step(answers) {
   const found = answers.find(passesFilter);
-  // An unmarked answer will come round again. A change to any other would be forgotten.
-  const isUnsaved = draft && stateOf(current) !== "open" && !isSame(draft.mark, standing(current));
-  if (isUnsaved) $("#hint").textContent = "Press Enter to save this change, or x to drop it.";
-  else if (found) show(found);
+  if (found) show(found);
 }
 
 function turn(by) {
   const next = setup.questions[setup.questions.indexOf(question) + by];
-  if (next) open(next.key);
+  if (next) open(next.key).then(recount);
 }
 
 // ---- Making a mark
 
 function amend(parts) {
   draft = { ...draft, mark: { ...draft.mark, ...parts }, isTouched: true };
-  storage.set(draftKey(), draft);
+  if (isUnsaved()) storage.set(draftKey(), draft);
+  else storage.remove(draftKey());
   drawMark();
 }
 
+const setTicks = (ticked) => amend(judging(sheet, { ...draft.mark, ticked, typed: null }));
+
 function tick(item) {
-  if (!item) return;
-  const others = draft.mark.ticked.filter((id) => id !== item.id);
-  const ticked = others.length < draft.mark.ticked.length ? others : [...others, item.id].sort();
-  amend({ ticked, adjustment: draft.mark.adjustment ?? 0 });
+  const { ticked } = draft.mark;
+  if (item) setTicks(ticked.includes(item.id) ? ticked.filter((id) => id !== item.id) : [...ticked, item.id]);
 }
 
-function setPoints(points, ticked = draft.mark.ticked) {
-  const share = Math.min(Math.max(points / (question.points || 1), 0), 1);
-  const adjustment = Math.round((share - earned({ ticked })) * 1e9) / 1e9;
-  amend({ ticked, adjustment });
+// Points that the ticks or the test give anyway are not typed ones. Null empties the box.
+function setPoints(points) {
+  const mark = draft.mark.ticked.length ? judging(sheet, draft.mark) : { ...draft.mark, judged: [] };
+  const anyway = sheet.is_test && current.automatic !== null ? round(current.automatic) : earned(sheet, mark);
+  amend({ ...mark, typed: points === null || points === anyway ? null : points / (sheet.points || 1) });
 }
 
-function objection({ adjustment, comment, flag }) {
-  if (!$("#points").validity.valid) return `The points must be a number from 0 to ${question.points}.`;
-  if (question.is_test && adjustment !== null && !comment.trim()) return "Give the student a reason: press c.";
-  const needsPoints = ["open", "conflict"].includes(stateOf(current));
-  if (needsPoints && adjustment === null && !flag) return "Tick an item, or press 0 for no marks, or → to skip.";
+function allOrNothing(isAll) {
+  const earning = ids(scaled(sheet).filter((item) => item.share > 0));
+  if (earning.length) setTicks(isAll ? earning : []);
+  else setPoints(isAll ? sheet.points : 0);
+}
+
+function objection(mark) {
+  const isInRange = mark.typed >= 0 && mark.typed * (sheet.points || 1) <= sheet.points + 1e-9;
+  if ($("#points").validity.badInput || !isInRange) return `The points must be a number from 0 to ${sheet.points}.`;
+  if (sheet.is_test && mark.typed !== null && !mark.comment.trim()) return "Give the student a reason: press c.";
+  const needsPoints = ["open", "conflict"].includes(stateOf(sheet, current));
+  if (needsPoints && score(sheet, mark) === null && !mark.flag && !mark.keeps) {
+    return `${scaled(sheet).length ? "Tick an item" : "Press p and type the points"}, or press 0 for no marks, or → to skip.`;
+  }
+}
+
+// A test without typed points keeps its own score, and the reason for an override goes with it.
+function forTest(mark, before) {
+  const keeps = mark.typed === null && current.automatic !== null;
+  const isWithdrawn = keeps && before.typed !== null && mark.comment === before.comment;
+  const isIdle = stateOf(sheet, current) === "tested" && isSame(mark, before);
+  return isIdle ? mark : { ...mark, keeps, comment: isWithdrawn ? "" : mark.comment };
 }
 
 function save() {
-  const { mark, base, work } = draft, before = standing(current), wasOpen = stateOf(current) === "open";
-  if (($("#hint").textContent = objection(mark) ?? "")) return;
-  if (!isSame(mark, before) || current.marks.length > 1) {
-    saves.push({ before, change: send({ student: current.student, work, base, mark }) });
+  const { student, work, base } = draft, { marks, revision } = current, before = standing(current);
+  const mark = sheet.is_test ? forTest(draft.mark, before) : onDesk();
+  const isWorkingThrough = stateOf(sheet, current) === "open" && narrowed === "all";
+  if (objection(mark)) return hint(objection(mark));
+  if (!isSame(mark, before) || marks.length > 1) {
+    const [{ id }] = send({ student, work, base, mark });
+    const restores = marks.map(({ id, who, at, mark }) => ({ id, who, at, mark }));
+    undoable.push({ key: sheet.key, student, mark, changes: [{ student, work, base: id, mark: NO_MARK, restores, revision }] });
   }
   storage.remove(draftKey());
-  const isWorkingThrough = wasOpen && $("#filter").value === "all";
-  show(onwards().find(isWorkingThrough ? (one) => stateOf(one) === "open" : passesFilter));
+  show(onwards().find(isWorkingThrough ? (one) => stateOf(sheet, one) === "open" : passesFilter));
 }
 
-// Put the old mark back, and leave the undone one on the desk to be corrected.
+// Take back the last save, of a mark or of the rubric. An undone mark is left there to be corrected.
 async function undo() {
-  if (!saves.length) return ($("#hint").textContent = "Nothing has been saved here to undo.");
-  const { before, change } = saves.at(-1);
-  if (change.question !== question.key) await open(change.question, change.student);
-  const answer = sheet.answers.find((one) => one.student === change.student);
-  if (change.question !== question.key || !answer) return;
-  saves.pop();
-  const isMine = answer.marks.every((one) => one.who === change.who);
-  send({ student: change.student, work: change.work, base: isMine ? answer.revision : change.id, mark: before });
-  await show(answer);
-  if (draft) amend(change.mark);
+  if (!undoable.length) return hint("Nothing has been saved here to undo.");
+  const { key, student, mark, changes } = undoable.at(-1);
+  if (key !== sheet.key) await open(key, student);
+  if (key !== sheet.key || changes !== undoable.at(-1)?.changes) return;
+  undoable.pop();
+  send(...changes);
+  await show(sheet.answers.find((one) => one.student === student) ?? current);
+  if (!draft) return;
+  if (mark) draft.mark = mark;
+  drawMark(mark ? "Undone. Enter would save this mark again." : "The change to the rubric is undone.");
 }
 
 function flag() {
@@ -304,38 +316,64 @@ function offerComments() {
 }
 
 function editRubric() {
-  if (question.is_test) return;
-  const fresh = { id: `added-${crypto.getRandomValues(new Uint32Array(1))[0]}`, text: "" };
-  const rows = [...sheet.rubric, fresh].map((item) => {
-    // From a packet, nobody can see whom a change to a shared item would score again.
-    const disabled = Boolean(setup.packet?.questions[question.key].rubric.some(({ id }) => id === item.id));
-    const shown = item === fresh ? "" : String(round(item.share * question.points));
-    const limit = question.points;
-    const points = element("input", { type: "number", step: "any", min: -limit, max: limit, value: shown, disabled, ariaLabel: "Points" });
+  if (sheet.is_test) return;
+  const fresh = { id: `added-${crypto.getRandomValues(new Uint32Array(1))[0]}`, share: 0, text: "" };
+  // From a packet, nobody can see whom a change to the shared items would score again.
+  const shared = setup.packet ? scaled(setup.packet.questions[sheet.key]) : [];
+  const rows = [...scaled(sheet), fresh].map((item) => {
+    const disabled = ids(shared).includes(item.id), written = item.share * sheet.total;
+    const shown = item === fresh ? "" : String(round(written));
+    const points = element("input", { type: "number", step: "any", value: shown, disabled, ariaLabel: "Points" });
+    if (shared.some((one) => one.share > 0)) points.max = 0;
     const placeholder = item === fresh ? "A new item" : "Left empty, the item is removed";
     const text = element("input", { value: item.text, placeholder, maxLength: 1000, disabled, ariaLabel: "Words" });
-    text.oninput = points.oninput = () => {
-      points.required = Boolean(text.value);
-      text.required = item === fresh ? Boolean(points.value) : Boolean(setup.packet);
-    };
-    return { item, shown, points, text, holders: sheet.answers.filter((answer) => has(answer, item.id)).length };
+    const was = { item: item.id, points: written, text: item.text };
+    const now = () => ({ item: item.id, points: points.value === shown ? written : Number(points.value), text: text.value.trim() });
+    return { item, points, text, was, now, worth: element("strong", {}) };
   });
-  $("#rubric table").replaceChildren(...rows.map(({ item, points, text, holders }) => element("tr", {},
-    ...[points, text, item === fresh ? "" : `${holders} have it`].map((one) => element("td", { className: "number" }, one)))));
+  const edited = () => rows.filter(({ was, now }) => was.text !== now().text || was.points !== now().points);
+
+  function preview() {
+    const changes = edited().map(({ now }) => ({ ...now(), id: "preview", question: sheet.key }));
+    const after = overlay({ ...sheet, rubric: structuredClone(sheet.rubric) }, changes), items = scaled(after);
+    for (const { item, points, text, worth } of rows) {
+      const found = items.find((one) => one.id === item.id);
+      worth.textContent = found ? signed(found.points) : "";
+      points.required = Boolean(text.value);
+      text.required = item === fresh && Boolean(points.value);
+    }
+    const sum = round(items.reduce((total, item) => total + Math.max(item.share, 0) * sheet.total, 0));
+    rows.at(-1).points.setCustomValidity(sum || !items.length ? "" : "At least one item must earn points.");
+    $("#sum").className = sum === sheet.points ? "" : "pending";
+    $("#sum").textContent = sum === sheet.points || !sum
+      ? `The items add up to ${sum}, and the question is worth ${sheet.points}.`
+      : `The items add up to ${sum}, and the question is worth ${sheet.points}, so each is multiplied by ${sheet.points}/${sum}.`;
+    const marks = sheet.answers.map(standing).filter((mark) => score(sheet, mark) !== null);
+    const moved = marks.filter((mark) => score(after, mark) !== score(sheet, mark));
+    const again = moved.filter((mark) => score(after, mark) === null).length;
+    const typed = marks.filter((mark) => mark.typed !== null).length;
+    $("#effect").textContent = `Scores that change: ${moved.length - again}. Answers that must be marked again: ${again}.`
+      + (typed ? ` Typed points, which stay: ${typed}.` : "");
+  }
+
+  $("#rubric tbody").replaceChildren(...rows.map(({ item, points, text, worth }) => {
+    const holders = item === fresh ? "" : String(sheet.answers.filter((answer) => has(answer, item.id)).length);
+    return element("tr", {}, ...[points, text, worth, holders].map((one) => element("td", { className: "number" }, one)));
+  }));
   $("#rubric ol").replaceChildren(...sheet.edits.map(({ who, at, rubric }) => element("li", {},
-    `${when(at)}, ${who}: ${rubric.map((item) => signed(item.share * question.points)).join(" ") || "no items"}`)));
+    `${when(at)}, ${who}: ${scaled({ ...sheet, rubric }).map((item) => signed(item.points)).join(" ") || "no items"}`)));
+  $("#rubric form").oninput = preview;
   $("#rubric form").onsubmit = (event) => {
     event.preventDefault();
-    for (const { item, shown, points, text, holders } of rows) {
-      const words = text.value.trim();
-      if (words === item.text && points.value === shown) continue;
-      if (!words && holders && !confirm(`Remove "${item.text}" from ${count(holders, "mark")}? This cannot be undone.`)) continue;
-      const share = points.value === shown ? item.share : points.value / (question.points || 1);
-      send({ item: item.id, share, text: words });
+    if (edited().length) {
+      undoable.push({ key: sheet.key, changes: edited().map(({ was }) => was) });
+      send(...edited().map(({ now }) => now()));
     }
     actions.close();
     if (draft) drawMark();
+    else if (!current) show(inState("open")[0]);
   };
+  preview();
   $("#rubric").showModal();
   rows.at(-1).points.focus();
 }
@@ -355,6 +393,15 @@ function element(tag, properties, ...children) {
 function fill(place, cleanedHtml) {
   place.innerHTML = cleanedHtml.join("");
   typeset(place);
+}
+
+// A formula that cannot be broken into lines is made smaller, as far as it can still be read.
+function fit() {
+  const formulas = [...$("#desk").querySelectorAll("article .typeset")];
+  for (const formula of formulas) formula.style.fontSize = "";
+  for (const formula of formulas) {
+    for (let size = 95; size >= 60 && formula.scrollWidth > formula.clientWidth; size -= 5) formula.style.fontSize = `${size}%`;
+  }
 }
 
 // As much of Markdown as a comment needs: formulas, code and emphasis.
@@ -380,64 +427,91 @@ function setOptions(select, options, value) {
 function drawStatus() {
   const waiting = outbox.changes.length;
   const filed = storage.get("filed") ?? 0, unfiled = outbox.changes.filter((change) => change.order > filed).length;
-  if (setup.packet) $("#saved").textContent = unfiled ? `${count(unfiled, "change")} not yet in a file` : "";
+  if (isUnsaved()) $("#saved").textContent = "Not saved";
+  else if (setup.packet) $("#saved").textContent = unfiled ? `${count(unfiled, "change")} not yet in a file` : "";
   else $("#saved").textContent = waiting ? `${waiting} not saved yet` : "All saved";
   if (setup.packet && !storage.works) {
     $("#failure span").textContent = "This browser will not keep your marks. Save the marks file before you close the tab.";
     $("#failure").hidden = false;
   }
   if (!sheet) return;
-  question.open = inState("open").length;
-  const max = sheet.answers.length - inState("blank").length, value = max - question.open;
+  const here = (counts[sheet.key] = tally(sheet));
+  const max = sheet.answers.length - (here.blank ?? 0), value = max - (here.open ?? 0);
   Object.assign($("#progress progress"), { max: max || 1, value });
   $("#progress span").textContent = `${value} of ${max}`;
-  const title = (one) => (one.is_test ? "Test: " : "") + one.title + (one.open ? ` (${one.open} to mark)` : "");
-  setOptions($("#question"), setup.questions.map((one) => [one.key, title(one)]), question.key);
+  const inWords = (number, states) => states.filter(number).map((state) => `${number(state)} ${WAITING[state]}`).join(", ");
+  setOptions($("#question"), setup.questions.map(({ key, title, is_test }) => {
+    const waits = inWords((state) => counts[key]?.[state], Object.keys(WAITING));
+    return [key, (is_test ? "Test: " : "") + title + (waits && ` (${waits})`)];
+  }), sheet.key);
+  const everywhere = (state) => Object.values(counts).reduce((sum, one) => sum + (one[state] ?? 0), 0);
+  $("#held").textContent = inWords(everywhere, ["conflict", "flagged"]);
+  $("#held").hidden = !$("#held").textContent;
   setOptions($("#filter"), [
     ["all", "All answers"],
-    ...["open", "marked", "flagged", "conflict", "blank"].map((state) => [state, `${STATES[state]} (${inState(state).length})`]),
-    ...sheet.rubric.map((item, place) => [`item:${item.id}`, `With item ${place + 1}`]),
-  ], $("#filter").value);
+    ...["open", "marked", "flagged", "conflict", "blank"].map((state) => [state, `${STATES[state]} (${here[state] ?? 0})`]),
+    ["typed", "With typed points"],
+    ...scaled(sheet).map((item, place) => [`item:${item.id}`, `With item ${place + 1}`]),
+  ], narrowed);
+  narrowed = $("#filter").value;
 }
 
-function drawMark() {
-  const { mark } = draft, state = stateOf(current);
-  const isUnsaved = !isSame(mark, standing(current));
+function drawMark(words) {
+  const mark = onDesk(), state = stateOf(sheet, current);
   $("#who").textContent = label(current);
   $("#state").className = state;
-  $("#state").textContent = STATES[state] + (state === "marked" ? ` by ${current.marks[0].who}` : "") + (isUnsaved ? " · not saved" : "");
-  $("#edit").parentNode.hidden = question.is_test;
+  $("#state").textContent = STATES[state] + (state === "marked" ? ` by ${current.marks[0].who}` : "") + (isUnsaved() ? " · not saved" : "");
+  $("#edit").parentNode.hidden = sheet.is_test;
+  drawStatus();
   drawItems();
   drawRivals();
+  drawPoints();
 
-  const points = score(mark) ?? (question.is_test ? current.automatic : null);
-  if (document.activeElement !== $("#points")) Object.assign($("#points"), { max: question.points, value: points ?? "" });
-  $("#out-of").textContent = `/ ${question.points}`;
-  $("#adjusted").textContent = [
-    question.is_test && `the test gave ${round(current.automatic)}`,
-    mark.adjustment && mark.ticked.length && `adjusted by ${signed(mark.adjustment * question.points)}`,
+  const hasScore = sheet.is_test && current.automatic !== null;
+  const byTicks = mark.typed !== null && mark.ticked.length ? earned(sheet, mark) : null;
+  $("#out-of").textContent = `/ ${sheet.points}`;
+  $("#basis").textContent = [
+    hasScore && `the test gave ${round(current.automatic)}`,
+    mark.typed !== null && !sheet.is_test && "typed",
+    byTicks !== null && `the ticks give ${byTicks}`,
     current.extra_credit && `extra credit ${signed(current.extra_credit)}`,
   ].filter(Boolean).join(", ");
 
-  $("#comment-label").textContent = question.is_test ? "REASON, FOR THE STUDENT" : "COMMENT, FOR THE STUDENT";
+  $("#comment-label").textContent = sheet.is_test ? "REASON, FOR THE STUDENT" : "COMMENT, FOR THE STUDENT";
   $("#comment").value = mark.comment;
   $("#preview").hidden = !mark.comment;
   $("#preview").replaceChildren(prose(mark.comment));
   $("#flagged").hidden = !mark.flag;
   if (document.activeElement !== $("#flag")) $("#flag").value = mark.flag;
   $("#flag-label").textContent = mark.flag ? "Clear flag" : "Flag";
-  $("#hint").textContent = "";
-  $("#history ol").replaceChildren(...current.history.map((entry) => element("li", {},
-    `${when(entry.at)}, ${entry.who} ${entry.event}: ${entry.old_score ?? "no score"} → ${entry.score ?? "no score"}.`,
-    entry.old_comment ? ` The comment was: ${entry.old_comment}` : "")));
+  if (words) hint(words);
+  else if (isOutdated(standing(current))) hint("The rubric has gained or lost an item. Check the ticks, and press Enter.");
+  else hint(hasScore && state === "open" && mark.typed === null ? "Press Enter to keep the test's score, or p to give another." : "");
+  $("#history ol").replaceChildren(...current.history.map(drawEntry));
+}
+
+function drawPoints() {
+  const points = score(sheet, onDesk()) ?? (sheet.is_test && current.automatic !== null ? round(current.automatic) : "");
+  if (document.activeElement !== $("#points")) Object.assign($("#points"), { max: sheet.points, value: points });
+}
+
+function drawEntry({ at, who, event, marks, gave, old_score, old_comment }) {
+  const inWords = (points) => (points === null ? "no score" : round(points));
+  const after = marks.length > 1
+    ? `a conflict, in which ${marks.map((one, place) => `${one.who} gave ${inWords(gave[place])}`).join(" and ")}`
+    : inWords(gave[0] ?? null) + (marks[0]?.mark.flag ? ", flagged" : "");
+  return element("li", {}, `${when(at)}, ${who} ${event}: ${inWords(old_score)} → ${after}.`,
+    old_comment ? ` The comment was: ${old_comment}` : "");
 }
 
 function drawItems() {
   const focused = [...$("#items").querySelectorAll("input")].indexOf(document.activeElement);
-  $("#items").replaceChildren(...sheet.rubric.map((item, place) => element("label", { className: "item" },
+  const { judged } = standing(current), isNew = (item) => judged.length && item.share > 0 && !judged.includes(item.id);
+  $("#items").classList.toggle("overruled", draft.mark.typed !== null);
+  $("#items").replaceChildren(...scaled(sheet).map((item, place) => element("label", { className: isNew(item) ? "item new" : "item" },
     element("input", { type: "checkbox", checked: draft.mark.ticked.includes(item.id), onchange: () => tick(item) }),
     element("kbd", {}, place < 9 ? place + 1 : "·"),
-    element("strong", { className: item.share < 0 ? "lost" : "full" }, signed(item.share * question.points)),
+    element("strong", { className: item.share < 0 ? "lost" : "full" }, signed(item.points)),
     element("span", {}, prose(filled[item.text] ?? item.text), element("small", {}, prose(filled[item.advice] ?? item.advice))))));
   $("#items").querySelectorAll("input")[focused]?.focus();
 }
@@ -446,7 +520,7 @@ function drawRivals() {
   const isOvertaken = draft.base !== current.revision && !isSame(standing(current), NO_MARK);
   const rivals = current.marks.length > 1 || isOvertaken ? current.marks : [];
   $("#rivals").replaceChildren(...rivals.map(({ who, mark }) => {
-    const items = sheet.rubric.flatMap((item, place) => (mark.ticked.includes(item.id) ? [place + 1] : []));
+    const items = scaled(sheet).flatMap((item, place) => (mark.ticked.includes(item.id) ? [place + 1] : []));
     const take = () => {
       draft.base = current.revision;
       amend(mark);
@@ -454,7 +528,7 @@ function drawRivals() {
     };
     return element("div", { className: "box lost" },
       element("div", { className: "row" },
-        element("strong", {}, `${who} gave ${score(mark) ?? "no score"}${items.length ? ` (items ${items.join(", ")})` : ""}`),
+        element("strong", {}, `${who} gave ${score(sheet, mark) ?? "no score"}${items.length ? ` (items ${items.join(", ")})` : ""}`),
         button("Take this", take)),
       element("p", {}, prose([mark.comment, mark.flag].filter(Boolean).join("\n"))));
   }));
@@ -463,13 +537,24 @@ function drawRivals() {
 // ---- Keys and buttons
 
 const whenSeen = (action) => () => draft && action();
-const nudge = (by) => whenSeen(() => setPoints((score(draft.mark) ?? current.automatic ?? 0) + by));
-const toggle = (selector) => () => { $(selector).open = !$(selector).open; };
+const nudge = (by) => whenSeen(() => {
+  const points = score(sheet, onDesk()) ?? current.automatic ?? 0;
+  setPoints(round(Math.min(Math.max(points + by, 0), sheet.points)));
+});
+const toggle = (selector) => () => {
+  $(selector).open = !$(selector).open;
+  $(selector).scrollIntoView({ block: "nearest" });
+};
 
 const actions = {
-  save: whenSeen(save), flag: whenSeen(flag), undo, rubric: editRubric,
-  next: () => step(onwards()),
-  previous: () => step(onwards().reverse()),
+  save: whenSeen(save), flag: whenSeen(flag), undo: leaving(undo), rubric: editRubric,
+  next: leaving(() => step(onwards())),
+  previous: leaving(() => step(onwards().reverse())),
+  held: leaving(async () => {
+    const [state] = ["conflict", "flagged"].filter((one) => setup.questions.some(({ key }) => counts[key]?.[one]));
+    await open(setup.questions.find(({ key }) => counts[key]?.[state]).key);
+    filter(state);
+  }),
   help: () => $("#help").showModal(),
   close() {
     $("dialog[open]").close();
@@ -480,26 +565,25 @@ const actions = {
     if (!cells) return;
     fill($("#notebook div"), cells);
     $("#notebook").showModal();
-    $("#notebook").querySelector(`[data-key="${CSS.escape(question.key)}"]`)?.scrollIntoView({ block: "center" });
+    $("#notebook").querySelector(`[data-key="${CSS.escape(sheet.key)}"]`)?.scrollIntoView({ block: "center" });
   }),
   reuse: whenSeen(() => {
     $("#reuse input").value = "";
     offerComments();
     $("#reuse").showModal();
   }),
-  download() {
+  download: leaving(() => {
     outbox.download(marker());
     storage.set("filed", outbox.changes.at(-1)?.order);
     drawStatus();
-  },
+  }),
 };
 
 const keys = {
   Enter: actions.save, ArrowRight: actions.next, ArrowLeft: actions.previous, "?": actions.help,
   u: actions.undo, f: actions.flag, w: actions.notebook, r: actions.reuse, e: actions.rubric,
-  a: whenSeen(() => setPoints(question.points, sheet.rubric.filter((item) => item.share > 0).map((item) => item.id).sort())),
-  0: whenSeen(() => setPoints(0, [])),
-  "+": nudge(STEP), "=": nudge(STEP), "-": nudge(-STEP), "[": () => turn(-1), "]": () => turn(1),
+  a: whenSeen(() => allOrNothing(true)), 0: whenSeen(() => allOrNothing(false)),
+  "+": nudge(STEP), "=": nudge(STEP), "-": nudge(-STEP), "[": leaving(() => turn(-1)), "]": leaving(() => turn(1)),
   c: () => $("#comment").focus(), p: () => $("#points").select(), "/": () => $("#find").select(),
   h: toggle("#history"), q: toggle("#work details"), s: () => setup.packet && actions.download(),
   x: whenSeen(() => {
@@ -511,7 +595,7 @@ const keys = {
     if (draft) drawMark();
   },
 };
-for (let number = 1; number <= 9; number++) keys[number] = whenSeen(() => tick(sheet.rubric[number - 1]));
+for (let number = 1; number <= 9; number++) keys[number] = whenSeen(() => tick(scaled(sheet)[number - 1]));
 
 function actionFor({ key, target, ctrlKey, metaKey, altKey }) {
   const isCommand = metaKey || ctrlKey !== altKey; // some keyboards type [ and ] with both
@@ -521,8 +605,10 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey }) {
   if (key === "Escape") return () => $("#work").focus();
   if (key === "Enter" && target.matches("#comment")) return isCommand && actions.save;
   if (key === "Enter" && target.matches("#points, #flag")) return actions.save;
-  if (key === "Enter" && target.matches("#find")) return findStudent;
+  if (key === "Enter" && target.matches("#find")) return leaving(findStudent);
   if (key === "Enter" && target.matches("button, summary, a")) return null;
+  // The points box takes no letters, so there some of them keep their meaning.
+  if (!isCommand && target.matches("#points") && /^[a-z]$/i.test(key)) return /[cfr]/i.test(key) ? keys[key.toLowerCase()] : () => {};
   if (isCommand || target.matches("textarea, select, input:not([type=checkbox])")) return null;
   return keys[key] ?? keys[key.toLowerCase()];
 }
@@ -555,30 +641,32 @@ document.addEventListener("click", ({ target }) => {
   $("#work").focus(); // or the next Enter would press this button again
   actions[name]();
 });
-$("#question").onchange = ({ target }) => open(target.value);
-$("#filter").onchange = ({ target }) => filter(target.value);
+$("#question").onchange = leaving(({ target }) => open(target.value).then(recount));
+$("#filter").onchange = leaving(({ target }) => filter(target.value));
 $("#comment").oninput = ({ target }) => amend({ comment: target.value });
 $("#flag").oninput = ({ target }) => amend({ flag: target.value || "Please look at this." });
-$("#points").oninput = ({ target }) => (target.value ? setPoints(Number(target.value)) : amend({ ticked: [], adjustment: null }));
+$("#points").oninput = ({ target }) => setPoints(target.value ? Number(target.value) : null);
+$("#points").onblur = () => draft && drawPoints();
+$("#work details").ontoggle = onresize = fit;
 $("#reuse input").oninput = offerComments;
 $("#marker").value = setup.marker;
 $("#download").hidden = !setup.packet;
 addEventListener("beforeunload", (event) => {
-  if (outbox.changes.length && !(setup.packet && storage.works)) event.preventDefault();
+  const isOnlyHere = storage.works ? !setup.packet && outbox.changes.length : outbox.changes.length || isUnsaved();
+  if (isOnlyHere) event.preventDefault();
 });
 if (setup.packet) { // another tab has the same packet open
   addEventListener("storage", () => {
     outbox.load();
-    overlay(outbox.changes);
+    overlay(sheet, outbox.changes);
     drawStatus();
   });
 }
 
 outbox.load();
-for (const one of setup.packet ? setup.questions : []) {
-  const latest = new Map(outbox.changes.filter((change) => change.question === one.key).map((change) => [change.student, change.mark]));
-  const isLeft = (answer) => isSame(latest.get(answer.student) ?? NO_MARK, NO_MARK);
-  one.open = setup.packet.questions[one.key].answers.filter(isLeft).length;
-}
-open((setup.questions.find((one) => one.open) ?? setup.questions[0]).key).then(sync);
+recount().then(() => { // start with a mark that was left unsaved, or else where there is work
+  const kept = storage.all("drafts").find((one) => setup.questions.some(({ key }) => key === one.question));
+  const first = Object.keys(WAITING).flatMap((state) => setup.questions.filter(({ key }) => counts[key]?.[state]))[0];
+  return open(kept?.question ?? (first ?? setup.questions[0]).key, kept?.student);
+}).then(sync);
 setInterval(sync, SYNC_EVERY);

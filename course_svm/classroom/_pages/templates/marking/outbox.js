@@ -61,15 +61,18 @@ async function ask(path, content) {
 
 const server = {
   question: (question) => ask("/question", { question }),
+  counts: () => ask("/counts", {}),
   work: (question, student) => ask("/work", { question, student }),
   notebook: (student) => ask("/notebook", { student }),
-  sync: (question, since) => ask("/sync", { question, since, batch: outbox.batch() }),
+  sync: (question, since, on_show) => ask("/sync", { question, since, on_show, batch: outbox.batch() }),
 };
 
 // A packet holds each piece of HTML once, however many students share it.
 const unpack = (numbers) => numbers.map((number) => setup.packet.pieces[number]);
 const packet = {
   question: async (question) => structuredClone(setup.packet.questions[question]),
+  counts: async () => Object.fromEntries(Object.entries(setup.packet.questions).map(
+    ([key, sheet]) => [key, tally(overlay(structuredClone(sheet), outbox.changes))])),
   notebook: async (student) => unpack(setup.packet.notebooks[student]),
   async work(question, student) {
     const { asked, answer, model, filled } = setup.packet.works[question][student];
