@@ -65,6 +65,12 @@ def add_item(page, points, text):
     page.keyboard.insert_text(text)
 
 
+def retype(field, text):
+    """In Firefox, Playwright's `fill` adds to a number and does not replace it."""
+    for key in ("ControlOrMeta+a", "Backspace", *text):
+        field.press(key)
+
+
 def marks_file(page, folder):
     with page.expect_download() as download:
         page.keyboard.press("s")
@@ -125,7 +131,7 @@ def test_comments_undo_flags_the_rubric_and_a_tests_score(course, desk, page):
         expect(page.locator("#notebook")).to_contain_text("def double")
         press(page, "w", "n")
         add_item(page, "-0.5", "A slip.")
-        page.locator("#rubric [type=number]").first.fill("3")
+        retype(page.locator("#rubric [type=number]").first, "3")
         press(page, "Enter")
         expect(page.locator("#items")).to_contain_text("−0.4A slip.")
         expect(page.locator("#who")).to_contain_text("Name of")
@@ -212,7 +218,7 @@ def test_the_items_always_add_up_and_their_edits_can_be_undone(course, desk, pag
         page.goto(server.url)
         on_show(page)
         press(page, "e")
-        page.locator("#rubric [type=number]").first.fill("3")
+        retype(page.locator("#rubric [type=number]").first, "3")
         expect(page.locator("#rubric tbody strong")).to_have_text(
             ["+2.4", "+0.8", "+0.8", "−0.8", ""]
         )
@@ -224,7 +230,7 @@ def test_the_items_always_add_up_and_their_edits_can_be_undone(course, desk, pag
         assert scores() == [4, 3.2, 4]
 
         press(page, "e")
-        page.locator("#rubric [aria-label=Words]").nth(1).fill("")
+        retype(page.locator("#rubric [aria-label=Words]").nth(1), "")
         press(page, "Enter")
         assert scores() == [4, 3, 4]
         press(page, "u")

@@ -179,6 +179,7 @@ async function show(answer) {
   draft = kept?.work === answer.work ? kept : { ...about, mark: standing(answer), base: answer.revision };
   $("#desk aside").inert = false;
   $("#work").scrollTop = 0;
+  if (answer.marks.length > 1) $("#rivals").parentNode.scrollTop = 0;
   $("#work").focus();
   drawMark();
   onwards().filter((one) => stateOf(sheet, one) === "open").slice(0, READ_AHEAD).forEach(workOf);
