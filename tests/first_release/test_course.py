@@ -13,7 +13,7 @@ import pytest
 
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._pages.marking.desk import Desk
-from tests.first_release import stored, readings, unpack
+from tests.first_release import readings, stored, unpack
 
 THEN = stored("course.json")
 STANDING = ["assignment", "state", "score", "score_so_far", "max_score", "submitted_at"]

@@ -12,12 +12,13 @@ from difflib import SequenceMatcher
 from itertools import product
 from math import isclose
 
-import nbformat
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution, is_task
+from nbgrader.utils import is_task
 from pydantic import AwareDatetime
 
 from course_svm._errors import CourseError
+from course_svm.classroom._assignment.cells import is_by_hand
+from course_svm.classroom._assignment.expansion import read_numbered
 from course_svm.classroom._course.folder import Course
 
 _TITLE = re.compile(
@@ -95,8 +96,8 @@ def read_schemes(course: Course, assignment: str) -> dict[str, Scheme]:
     return {
         f"{path.stem}/{cell.metadata.nbgrader.grade_id}": parse_scheme(cell)
         for path in sorted(course.source(assignment).glob("[!.]*.ipynb"))
-        for cell in nbformat.read(path, as_version=4).cells
-        if is_task(cell) or (is_grade(cell) and is_solution(cell))
+        for cell in read_numbered(path).cells
+        if is_by_hand(cell)
     }
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from filelock import Timeout
@@ -203,7 +203,7 @@ class Desk:
         given = [part.cell for part in task.question.parts if not part.is_answer]
         asked = [prose(cell) for cell in given if cell.cell_type == "markdown"]
         problem = shown(self.course, self.assignment, student)
-        fill = problem.fill if problem else str
+        fill = partial(problem.fill, task.part.key[1]) if problem else str
         if problem:
             asked.append(markdown(problem.statement, allow_html=True))
         notes = [
