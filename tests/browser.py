@@ -21,9 +21,11 @@ PATIENCE = 180  # seconds; generous, because the suite shares two cores
 
 
 @contextmanager
-def chromium_page(width=1280, height=900):
+def chromium_page(width=1280, height=900, **options):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-quic"], **options
+        )
         page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(PATIENCE * 1000)
         yield page
@@ -31,10 +33,12 @@ def chromium_page(width=1280, height=900):
 
 
 @contextmanager
-def firefox_page(width=1280, height=900):
+def firefox_page(width=1280, height=900, **options):
     """The system's own Firefox, which Playwright drives through WebDriver BiDi."""
     with sync_playwright() as playwright:
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        browser = playwright.firefox.launch(
+            channel="moz-firefox", executable_path=FIREFOX, **options
+        )
         page = browser.new_page(viewport={"width": width, "height": height})
         page.set_default_timeout(PATIENCE * 1000)
         yield page

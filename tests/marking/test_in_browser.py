@@ -20,13 +20,14 @@ expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(params=["Chromium", pytest.param("Firefox", marks=pytest.mark.slow)])
-def page(request):
+def page(request, tmp_path):
     """A page in each browser, whose script must raise no error."""
     browsers = {"Chromium": (CHROMIUM, chromium_page), "Firefox": (FIREFOX, firefox_page)}
     program, new_page = browsers[request.param]
     if program is None:
         pytest.skip(f"This test needs {request.param}, and there is none on PATH.")
-    with new_page() as page:
+    (tmp_path / "downloads").mkdir()
+    with new_page(downloads_path=tmp_path / "downloads") as page:
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         yield page
@@ -72,10 +73,14 @@ def retype(field, text):
 
 
 def marks_file(page, folder):
-    with page.expect_download() as download:
-        page.keyboard.press("s")
-    download.value.save_as(folder / "marks.json")
-    return folder / "marks.json"
+    """Playwright hears of no download in Firefox, so look for the finished file."""
+    page.keyboard.press("s")
+    for _ in range(10 * PATIENCE):
+        page.wait_for_timeout(100)
+        for path in (folder / "downloads").iterdir():
+            if path.suffix in ("", ".json") and path.read_bytes().endswith(b"]}"):
+                return path
+    pytest.fail("The browser saved no file of marks.")
 
 
 def saved(page):
