@@ -222,8 +222,8 @@ def test_released_problems_cannot_change(course, change):
 @pytest.mark.parametrize(
     ("cells", "why"),
     [
-        (None, "needs one locked cell"),
-        (master(PROBLEM.replace("def instances", "def others")), "no function called"),
+        (None, "has a locked cell"),
+        (master(PROBLEM.replace("def instances", "def others")), "defines a function called"),
         (master(PROBLEM.replace('"total": low', '"sum": low')), "An instance has `sum`"),
         (master(PROBLEM.replace("low * high", "1 / 0")), "ZeroDivisionError"),
     ],

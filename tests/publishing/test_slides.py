@@ -90,7 +90,7 @@ def test_html_in_prose_stays_html_so_a_solution_stays_folded(tmp_path):
 
 def test_without_the_typesetter_it_gives_the_command(course, monkeypatch):
     monkeypatch.setattr(installed, "distribution", lambda name: distribution(f"no-{name}"))
-    with pytest.raises(CourseError, match=r'pip install "course-svm\[instructor\]"'):
+    with pytest.raises(CourseError, match="pip install sphinx-mathjax-offline"):
         run(course.root, "slides", "7")
 
 

@@ -4,7 +4,7 @@ import shutil
 from unittest.mock import patch
 
 import pytest
-from nbformat.v4 import new_markdown_cell, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
@@ -59,12 +59,10 @@ def check_w(w):
 
 
 def master(low, rule, points):
-    helpers = cell("helpers", HELPERS, points=0)
-    helpers.metadata.tags = ["helpers"]
     return [
         new_markdown_cell("# Doubling"),
         cell("data", PROBLEM.format(low=low, rule=rule), points=0),
-        helpers,
+        new_code_cell(HELPERS, metadata={"tags": ["helpers"]}),
         new_markdown_cell("## Double\n<!-- @question -->\n\nGive `w`."),
         cell("w", "### BEGIN SOLUTION\nw = 2 * X\n### END SOLUTION", solution=True),
         cell("test_w", CHECK, points=points),

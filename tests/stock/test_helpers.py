@@ -1,7 +1,7 @@
 """A helper is defined once, is safe from the student, and is no more exposed than its region."""
 
 import pytest
-from nbformat.v4 import new_notebook
+from nbformat.v4 import new_code_cell, new_notebook
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.expansion import Expand
@@ -45,8 +45,7 @@ def region(code, kind=""):
 
 
 def master(*bodies, helpers=HELPERS):
-    shared = cell("helpers", helpers, points=0)
-    shared.metadata.tags = ["helpers"]
+    shared = new_code_cell(helpers, metadata={"tags": ["helpers"]})
     tests = [
         cell(f"test_{k}", f"@checks.run\ndef check(square):\n    {body}", points=1)
         for k, body in enumerate(bodies)

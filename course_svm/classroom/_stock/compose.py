@@ -173,7 +173,7 @@ def _cells(problem: Problem, names: dict[str, str]) -> Cells:
     _demote(heading, 2)
     _demote(rest, 3)
     for cell in filter(is_prose, [*heading, *rest]):  # what was taken is now there for good
-        cell.source = CONDITION.sub("", cell.source).strip("\n")
+        cell.source = re.sub(r"\n{3,}", "\n\n", CONDITION.sub("", cell.source)).strip("\n")
     if master.is_plain:
         problem.typed = typed_numbers_in([*heading, *rest], set(master.numbers.values()))
     return [*heading, *_set_up(problem, names), *rest]
@@ -238,7 +238,8 @@ def _with_own_ids(cells: Cells, word: str, before: Cells) -> Cells:
             cell.metadata.nbgrader.grade_id = unused(ids.get(old, old), taken)
             taken.add(grade_id(cell))
         cell["id"] = unused(
-            re.sub(r"[^\w-]", "_", grade_id(cell) or word, flags=re.A)[:56], cell_ids
+            re.sub(r"[^\w-]", "_", grade_id(cell) or cell.get("id", word), flags=re.A)[:56],
+            cell_ids,
         )
         cell_ids.add(cell.id)
         if cell.cell_type == "code":

@@ -32,6 +32,7 @@ class Piece:
     cell: NotebookNode
     text: str
     start: int = 0  # in its cell
+    end: int = 0
     helper: Helper | None = None
 
     @cached_property
@@ -77,7 +78,9 @@ def cut_up(cells: Cells, markers: tuple[str, str]) -> list[Piece]:
             pieces += [Piece(cell, one.code, helper=one) for one in helpers_in(cell, *markers)]
         elif is_prose(cell) and not asks(cell):
             cuts = sorted({0, *_cuts(cell), len(cell.source)})
-            pieces += [Piece(cell, cell.source[start:end], start) for start, end in pairwise(cuts)]
+            pieces += [
+                Piece(cell, cell.source[start:end], start, end) for start, end in pairwise(cuts)
+            ]
         else:
             pieces.append(Piece(cell, cell.source))
     return [piece for piece in pieces if piece.text.strip() or asks(piece.cell)]
@@ -92,7 +95,11 @@ def joined(pieces: list[Piece], markers: tuple[str, str]) -> Cells:
         if helpers := [piece.helper for piece in own if piece.helper]:
             cell.source = written(helpers, *markers)
         else:
-            cell.source = "\n\n".join(piece.text.strip("\n") for piece in own)
+            cell.source = own[0].text
+            for above, piece in pairwise(own):
+                if piece.start != above.end:  # something between them was left out
+                    cell.source = cell.source.rstrip("\n") + "\n\n"
+                cell.source += piece.text
     return cells
 
 

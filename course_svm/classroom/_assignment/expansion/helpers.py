@@ -54,7 +54,7 @@ def copy_helpers(cells: Cells, begin: str, end: str) -> Cells:
 
 def helpers_in(cell: NotebookNode, begin: str, end: str) -> list[Helper]:
     if points(cell):
-        raise CourseError(f"In the master, {label(cell)} holds helpers, so give it 0 points.")
+        raise CourseError(f"In the master, {label(cell)} holds helpers, so it can earn no points.")
     found: list[Helper] = []
     for is_line, parts in groupby(SplitCell(cell.source, begin, end).parts, _is_line):
         if is_line:
