@@ -1,5 +1,8 @@
 """`compose` on an instructor's own masters, which have only headings, or not even those."""
 
+import json
+import shutil
+
 import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
@@ -96,6 +99,17 @@ def test_a_master_without_headings_is_cut_at_its_answers(course):
     text = make(course, "bare:2-3")
     assert "### Question 1 (4 points)\nWrite `mean(values)`." in text
     assert "def square" not in text and "never negative" in text
+
+
+def test_a_master_from_another_editor_gives_the_same_text(course):
+    clean, path = make(course, "twos"), course.source("twos") / "twos.ipynb"
+    saved = json.loads(path.read_bytes()) | {"nbformat_minor": 0}
+    for one in saved["cells"]:
+        del one["id"]
+        one |= {"outputs": [], "source": "".join(one["source"]).replace("\n", "\r\n")}
+    path.write_text(json.dumps(saved), encoding="utf-8-sig")
+    shutil.rmtree(course.source("hw"))
+    assert make(course, "twos") == clean
 
 
 def test_a_composed_master_is_stock_again(course):

@@ -137,7 +137,8 @@ def composed(
 
 
 def _opening(name: str, title: str, problems: list[Problem], lectures: Path) -> NotebookNode:
-    title = " ".join(title.split()) or re.sub(r"(?<=[^\W\d_])(?=\d)|[_-]", " ", name).capitalize()
+    spelt = re.sub(r"(?i)^hw\b", "homework", re.sub(r"(?<=[^\W\d_])(?=\d)|[_-]", " ", name))
+    title = " ".join(title.split()) or spelt.capitalize()
     links = []
     for number in sorted({k for one in problems for q in one.questions for k in q.lectures}):
         file = next(lectures.glob(f"{number:02}_*.ipynb"), None)
@@ -238,12 +239,10 @@ def _with_own_ids(cells: Cells, word: str, before: Cells) -> Cells:
             cell.metadata.nbgrader.grade_id = unused(ids.get(old, old), taken)
             taken.add(grade_id(cell))
         cell["id"] = unused(
-            re.sub(r"[^\w-]", "_", grade_id(cell) or cell.get("id", word), flags=re.A)[:56],
+            re.sub(r"[^\w-]", "_", grade_id(cell) or cell.id or word, flags=re.A)[:56],
             cell_ids,
         )
         cell_ids.add(cell.id)
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
     return cells
 
 

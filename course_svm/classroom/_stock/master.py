@@ -10,8 +10,8 @@ from course_svm.classroom._assignment.cells import (
     is_by_hand,
     is_prose,
     is_python,
+    parse_notebook,
     points,
-    read_notebook,
 )
 from course_svm.classroom._assignment.expansion.numbers import (
     OWN_NUMBER,
@@ -91,7 +91,7 @@ class Master:
 
     def __init__(self, name: str, path: Path, markers: tuple[str, str]) -> None:
         self.name, self.path, self.markers = name, path, markers
-        self.notebook = read_notebook(path)
+        self.notebook = parse_notebook(path.name, path.read_bytes())
         if not is_python(self.notebook):
             raise CourseError("It is not in Python, so what its questions need cannot be read.")
         self.is_plain = not numbered(self.notebook.cells)

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from course_svm.classroom._assignment.cells import (
     Cells,
@@ -91,7 +92,7 @@ def joined(pieces: list[Piece], markers: tuple[str, str]) -> Cells:
     cells = []
     for _, group in groupby(pieces, lambda piece: id(piece.cell)):
         own = list(group)
-        cells.append(cell := deepcopy(own[0].cell))
+        cells.append(cell := _copy(own[0].cell))
         if helpers := [piece.helper for piece in own if piece.helper]:
             cell.source = written(helpers, *markers)
         else:
@@ -101,6 +102,17 @@ def joined(pieces: list[Piece], markers: tuple[str, str]) -> Cells:
                     cell.source = cell.source.rstrip("\n") + "\n\n"
                 cell.source += piece.text
     return cells
+
+
+def _copy(cell: NotebookNode) -> NotebookNode:
+    """A valid cell with no outputs, whichever editor saved this one."""
+    new = {"code": new_code_cell, "markdown": new_markdown_cell}.get(cell.cell_type, new_raw_cell)()
+    new.id, new.metadata = cell.id, deepcopy(cell.metadata)
+    if not new.metadata.get("nbgrader"):
+        new.metadata.pop("nbgrader", None)
+    if cell.get("attachments") and cell.cell_type != "code":
+        new.attachments = deepcopy(cell.attachments)
+    return new
 
 
 def _cuts(cell: NotebookNode) -> list[int]:
