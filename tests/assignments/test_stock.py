@@ -2,6 +2,7 @@
 
 import random
 import re
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 
@@ -9,12 +10,15 @@ import pytest
 from nbgrader.preprocessors import ClearSolutions
 
 from course_svm.classroom._assignment.expansion import Expand
+from course_svm.classroom._assignment.given import Template
 from course_svm.classroom._assignment.regions import Kind, SplitCell
 from course_svm.classroom._assignment.scopes import Role
 from course_svm.classroom._course.folder import Course
+from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom._stock.catalogue import Catalogue
-from course_svm.classroom._stock.compose import composed
+from course_svm.classroom._stock.compose import compose, composed
 from course_svm.classroom._stock.needs import Needs
+from course_svm.classroom.grading._preparing.rules import rules
 from tests.assignments.notebooks import ASSIGNMENTS, COURSE, cells_in, execute
 
 LECTURES = COURSE.parent / "lectures"
@@ -37,8 +41,8 @@ def without_hidden(cell):
     return replace(cell, source=source) if cell.is_test else cell
 
 
-def assert_sound(picks):
-    notebook, problems = composed("homework", catalogue().pick(picks), "", LECTURES)
+def assert_sound(picks, stock=None):
+    notebook, problems = composed("homework", (stock or catalogue()).pick(picks), "", LECTURES)
     notebook, _ = Expand().preprocess(notebook, {})
     cells = cells_in(notebook)
     assert len({cell.id for cell in cells}) == len(cells)
@@ -102,6 +106,21 @@ def test_a_homework_from_three_assignments():
     assert_sound(
         ["five_point_svm:1.1-1.3", "soft_margin:1.1-1.2", "ridge:2.2", "kernel_proofs:1.5"]
     )
+
+
+@pytest.mark.slow
+def test_a_composed_master_keeps_its_problems_and_rules_apart_when_composed_again(tmp_path):
+    (tmp_path / "nbgrader_config.py").touch()
+    course = Course.open(tmp_path)
+    compose(course, "mine", Catalogue(course).pick(["soft_margin:1.1", "splice_project:twin"]))
+    picks = ["five_point_svm:1.2", "mine"]
+    assert_sound(picks, Catalogue(course))
+    notebook, _ = composed("again", Catalogue(course).pick(picks), "", LECTURES)
+    found = rules(
+        Rebuilt(Template("again", notebook, deepcopy(notebook), notebook), notebook, students={0})
+    )
+    assert ["sklearn" in rule.forbidden for rule in found.values()] == [True] * 4 + [False]
+    assert "\n".join(cell.source for cell in notebook.cells).count("How to work") == 1
 
 
 @pytest.mark.slow

@@ -146,7 +146,10 @@ def test_a_bad_request_writes_nothing(course, name, pick, says):
 
 
 def test_the_same_line_twice_is_harmless_and_an_edit_is_never_replaced(course):
+    checkpoint = course.source("hw") / ".ipynb_checkpoints"
+    checkpoint.mkdir(parents=True)
     assert make(course, "twos:1") == make(course, "twos:1")
+    assert checkpoint.exists()
     path = course.source("hw") / "hw.ipynb"
     path.write_text(edited := path.read_text().replace("Be exact", "Be careful"))
     with pytest.raises(CourseError, match="is there already"):

@@ -19,6 +19,7 @@ from course_svm._errors import CourseError
 from course_svm.checks._packed.problem_table import instance_for, pack, rows, tidy_id
 from course_svm.classroom._assignment.cells import Cells, grade_id, is_problem, read_notebook
 from course_svm.classroom._assignment.expansion import read_numbered
+from course_svm.classroom._assignment.expansion.problems import CALLED
 from course_svm.classroom._assignment.scopes import Code, Role
 from course_svm.classroom._course import store
 from course_svm.classroom._course.files import write_whole
@@ -30,7 +31,6 @@ LONGEST_TABLE = 1_000_000  # characters, once packed
 
 _CALL = "\n@checks.problem("
 _DEALT = re.compile(r"""personal=\(\s*["'](\w+)["'],\s*["']([\w+/=]+)["']""")
-_CALLED = re.compile(r"""\bcalled=["'](.*?)["']""")
 _ID_CELL = f"""\
 # Type your student id between the quotes, and run this cell. The id decides which problem you get.
 {ID} = \"\""""
@@ -224,7 +224,7 @@ def _deal_out(cells: Cells, deal: Deal) -> None:
 def deal_in(cells: Cells) -> Deal | None:
     """The deal that a notebook holds, even if its metadata are lost, or a cell was copied."""
     dealt = (_DEALT.search(cell.source) for cell in cells if _CALL in cell.source)
-    found = {(one.groups(), *_CALLED.findall(one.string)): one for one in dealt if one}.values()
+    found = {(one.groups(), *CALLED.findall(one.string)): one for one in dealt if one}.values()
     return Deal([*found][0][1], " ".join(one[2] for one in found)) if found else None
 
 

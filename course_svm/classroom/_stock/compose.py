@@ -4,7 +4,6 @@ import ast
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
@@ -31,23 +30,25 @@ from course_svm.classroom._assignment.expansion.numbers import (
 )
 from course_svm.classroom._assignment.expansion.points import with_total_left_open
 from course_svm.classroom._assignment.expansion.problems import tell_problems_apart
-from course_svm.classroom._assignment.gate import Gate
+from course_svm.classroom._assignment.personal import ID
 from course_svm.classroom._assignment.questions import headings_in
 from course_svm.classroom._assignment.scopes import Code
-from course_svm.classroom._course.files import (
-    Files,
-    read_folder,
-    remove_folder,
-    replace_folder,
-    write_folder,
-)
+from course_svm.classroom._course.files import Files, read_folder, write_whole
 from course_svm.classroom._course.folder import Course
+from course_svm.classroom._stock.beside import files_for
 from course_svm.classroom._stock.catalogue import Picks
 from course_svm.classroom._stock.master import Master, Question
 from course_svm.classroom._stock.needs import Needs
 from course_svm.classroom._stock.pieces import Piece, joined
 from course_svm.classroom._stock.plain import typed_numbers_in
-from course_svm.classroom._stock.renaming import new_names, public_names, renamed, unused, with_ids
+from course_svm.classroom._stock.renaming import (
+    ids_in,
+    new_names,
+    public_names,
+    renamed,
+    unused,
+    with_ids,
+)
 
 LEFT_OUT = "(left out)"  # stands for the number of a later question that was not picked
 _HOW_TO_WORK = """\
@@ -95,21 +96,26 @@ def compose(course: Course, name: str, picks: Picks, title: str = "") -> list[Pr
             "digits, _ and -, as in `course-svm compose hw1 ridge:2`."
         )
     notebook, problems = composed(name, picks, title, course.root / "lectures")
-    files = _files(course, notebook, problems)
+    files: Files = {}
+    for problem in problems:
+        problem.files = files_for(course, problem.master, problem.pieces, notebook.cells)
+        for path, content in problem.files.items():
+            if files.setdefault(path, content) != content:
+                raise CourseError(f"Two masters need different files called {path}. Rename one.")
     files[f"{name}.ipynb"] = (nbformat.writes(notebook) + "\n").encode()
     folder = course.source(name)
     with course.lock():
-        for other in folder.parent.glob("*"):
-            is_same = other == folder and read_folder(other, [".*"]) in ({}, files)
-            if other.name.casefold() == folder.name.casefold() and not is_same:
+        for other in folder.parent.glob("*/"):
+            is_taken = other.name.casefold() == folder.name.casefold()
+            if is_taken and not (
+                other == folder and read_folder(other, [".*"]).items() <= files.items()
+            ):
                 raise CourseError(
                     f"{other} is there already, and was left as it is. Choose another name, or "
                     "delete that folder first."
                 )
-        staged = course.root / ".course-svm-compose"
-        remove_folder(staged)
-        write_folder(staged, files)
-        replace_folder(folder, staged)
+        for path, content in files.items():  # the notebook last, so a killed run can be repeated
+            write_whole(folder / path, content)
     return problems
 
 
@@ -119,7 +125,7 @@ def composed(
     """The same picks always give the same notebook. It links to the files in `lectures`."""
     problems: dict[str, Problem] = {}
     for master in picks:
-        word = unused((re.findall(r"[^\W_]+", master.name) or ["other"])[0].lower(), problems)
+        word = unused((re.findall("[A-Za-z0-9]+", master.name) or ["other"])[0].lower(), problems)
         problems[word] = Problem(master, picks[master], Needs(master).take(picks[master]))
     names = new_names({word: one.pieces for word, one in problems.items()})
     cells = [_opening(name, title, [*problems.values()], lectures)]
@@ -133,7 +139,9 @@ def composed(
         problem.numbers = dict(zip(problem.questions, numbers, strict=False))
     settings = next(iter(picks)).notebook.metadata
     kept = {key: settings[key] for key in ("kernelspec", "language_info") if key in settings}
-    return new_notebook(cells=cells, metadata=kept), [*problems.values()]
+    notebook = new_notebook(cells=cells)
+    notebook.metadata.update(kept)
+    return notebook, [*problems.values()]
 
 
 def _opening(name: str, title: str, problems: list[Problem], lectures: Path) -> NotebookNode:
@@ -146,7 +154,7 @@ def _opening(name: str, title: str, problems: list[Problem], lectures: Path) -> 
         links.append(f"[{words}](../../lectures/{file.name})" if file else words)
     listed = " and ".join(filter(None, [", ".join(links[:-1]), *links[-1:]]))
     needs = f"**You need** {listed}. " if links else ""
-    text = f"# {title}\n\n{needs}{OVERVIEW}\n\n{_HOW_TO_WORK.format(name=name)}"
+    text = f"# {title}\n\n<!-- @alone -->\n\n{needs}{OVERVIEW}\n\n{_HOW_TO_WORK.format(name=name)}"
     return _read_only(new_markdown_cell(text), "title")
 
 
@@ -199,8 +207,7 @@ def _set_up(problem: Problem, names: dict[str, str]) -> Cells:
     if rules := [rule for cell in cells for rule in _rules_in(cell)[1]]:
         lines = [*dict.fromkeys([*lines, "from course_svm import checks"]), ""]
     for rule in rules:
-        settings = [one for one in rule.keywords if one.arg != "section"]
-        arguments = [*rule.args, *settings]
+        arguments = [*rule.args, *rule.keywords]
         if any(isinstance(node, ast.Name) for one in arguments for node in ast.walk(one)):
             raise CourseError(
                 f"In {problem.master.name}, give `checks.unaided` its names as plain text."
@@ -214,10 +221,11 @@ def _set_up(problem: Problem, names: dict[str, str]) -> Cells:
 
 
 def _rules_in(cell: NotebookNode) -> tuple[Code, list[ast.Call]]:
-    """The calls to `unaided` that stand outside any check."""
+    """The calls to `unaided` that hold for the whole notebook."""
     code = Code(cell.source if cell.cell_type == "code" and not is_editable(cell) else "")
     at_top = [one.value for one in code.tree.body if isinstance(one, ast.Expr)]
-    return code, [call for call in code.calls("checks.unaided") if call in at_top]
+    rules = [call for call in code.calls("checks.unaided") if call in at_top]
+    return code, [one for one in rules if "section" not in [word.arg for word in one.keywords]]
 
 
 def _without_rule(cell: NotebookNode) -> str:
@@ -228,9 +236,8 @@ def _without_rule(cell: NotebookNode) -> str:
 
 
 def _with_own_ids(cells: Cells, word: str, before: Cells) -> Cells:
-    """A grade id, or the id of a part, changes only if a cell above has it."""
-    taken = {*map(grade_id, before), *(one.id for one in numbered(before)), "student_id"}
-    own = {*map(grade_id, cells), *(one.id for one in numbered(cells))}
+    """The id of a cell, a part or a problem changes only if one above has it."""
+    taken, own = {*ids_in(before), ID}, ids_in(cells)
     ids = {old: unused(f"{old}_{word}", taken | own) for old in own & taken - {""}}
     cell_ids = {cell.id for cell in before}
     for cell in cells:
@@ -251,34 +258,3 @@ def _read_only(cell: NotebookNode, name: str) -> NotebookNode:
     cell.metadata.nbgrader = nbformat.from_dict({"grade_id": name, "schema_version": 3, **role})
     cell.id = name
     return cell
-
-
-def _files(course: Course, notebook: NotebookNode, problems: list[Problem]) -> Files:
-    """Those beside each master, but for the ones that only the cells which were left speak of."""
-    files: Files = {}
-    for problem in problems:
-        folder = problem.master.path.parent
-        beside = read_folder(folder, [*course.directory.ignore, "*.ipynb"])
-        taken = "\n".join(piece.text for piece in problem.pieces)
-        whole = "\n".join(cell.source for cell in problem.master.notebook.cells)
-        secret = Gate.of(course.config, folder).stops(beside)
-        for path, content in beside.items():
-            if not (_speaks_of(taken, path) or not (_speaks_of(whole, path) or path in secret)):
-                continue
-            if path in secret and not Gate(course.config, notebook.cells).stops({path: content}):
-                raise CourseError(
-                    f"The picks need {folder / path}, which {secret[path].value}, and the new "
-                    "master could not keep it from students. Split that file, or pick more."
-                )
-            if files.setdefault(path, content) != content:
-                raise CourseError(
-                    f"Two of the masters need different files called {path}. Rename one."
-                )
-            problem.files[path] = content
-    return files
-
-
-def _speaks_of(text: str, path: str) -> bool:
-    """A module is named without its suffix, and a folder stands for all that is in it."""
-    names = [Path(path).name.removesuffix(".py"), *Path(path).parts[:-1]]
-    return any(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", unquote(text)) for name in names)

@@ -9,8 +9,16 @@ from itertools import chain, count
 from nbgrader.utils import is_solution
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import asks, is_problem, is_prose, label
-from course_svm.classroom._assignment.expansion.numbers import MARKER, REFERENCE
+from course_svm.classroom._assignment.cells import (
+    Cells,
+    asks,
+    grade_id,
+    is_problem,
+    is_prose,
+    label,
+)
+from course_svm.classroom._assignment.expansion.numbers import MARKER, REFERENCE, numbered
+from course_svm.classroom._assignment.expansion.problems import CALLED
 from course_svm.classroom._assignment.scopes import Code, Role, Use, is_check
 from course_svm.classroom._stock.pieces import CODE_SPAN, PROBLEM, Piece
 
@@ -70,15 +78,22 @@ def renamed(piece: Piece, names: dict[str, str], spoken: dict[str, str]) -> Piec
     return replace(piece, text=text, helper=piece.helper and replace(piece.helper, code=text))
 
 
-def with_ids(text: str, ids: dict[str, str]) -> str:
-    """The text with new ids in its references to questions and parts."""
+def ids_in(cells: Cells) -> set[str]:
+    """Those of the cells and of the parts, and what the problems are called."""
+    called = {name for cell in filter(is_problem, cells) for name in CALLED.findall(cell.source)}
+    return {*map(grade_id, cells), *(one.id for one in numbered(cells)), *called}
 
-    def in_marker(marker: re.Match[str]) -> str:
-        return re.sub(r"(?<=\bneeds=)\S+|(?<=\bid=)\S+", in_list, marker[0])
+
+def with_ids(text: str, ids: dict[str, str]) -> str:
+    """The text with new ids in its references to questions, parts and problems."""
 
     def in_list(found: re.Match[str]) -> str:
         return re.sub(r"[\w-]+", lambda one: ids.get(one[0], one[0]), found[0])
 
+    def in_marker(marker: re.Match[str]) -> str:
+        return re.sub(r"(?<=\bneeds=)\S+|(?<=\bid=)\S+", in_list, marker[0])
+
+    text = re.sub(r"""(?:(?<=\bcalled=)|(?<=\bof=))(["']).*?\1""", in_list, text)
     return MARKER.sub(in_marker, REFERENCE.sub(in_list, text))
 
 

@@ -1,12 +1,15 @@
 """In a notebook with several problems, make each check ask for the data of its own."""
 
 import ast
+import re
 
 from nbgrader.utils import is_solution
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import Cells, grade_id, is_problem, is_test, label
 from course_svm.classroom._assignment.scopes import Code, Role
+
+CALLED = re.compile(r"""\bcalled=["'](.*?)["']""")
 
 
 def tell_problems_apart(cells: Cells) -> None:
