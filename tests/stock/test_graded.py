@@ -157,3 +157,12 @@ def test_the_problems_stay_and_a_change_to_either_is_refused(course, tmp_path):
     path.write_text(path.read_text().replace("5000 + 500", "5000 + 400"))
     with pytest.raises(CourseError, match="were changed after its release"):
         release(course, "hw")
+
+
+def test_an_instructor_can_try_the_master_itself(tmp_path, monkeypatch):
+    course = toy_course(tmp_path, cells=master(1000, "", 1))
+    path = course.source("ps1") / "ps1.ipynb"
+    monkeypatch.chdir(course.root)
+    assert [line.score for line in check(path, hidden=True).lines] == [1, None]
+    submit(course, "trial", path.read_bytes())
+    assert [status.score_so_far for status in grade(course, "ps1", jobs=1)] == [1]

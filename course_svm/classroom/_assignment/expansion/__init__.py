@@ -10,9 +10,9 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
 from traitlets.config import Config
 
-from course_svm.classroom._assignment.cells import is_python, read_notebook
+from course_svm.classroom._assignment.cells import is_helpers, is_python, read_notebook
 from course_svm.classroom._assignment.expansion.helpers import copy_helpers
-from course_svm.classroom._assignment.expansion.numbers import number
+from course_svm.classroom._assignment.expansion.numbers import MARKER, number
 from course_svm.classroom._assignment.expansion.points import state_points
 from course_svm.classroom._assignment.expansion.problems import tell_problems_apart
 
@@ -28,6 +28,11 @@ class Expand(NbGraderPreprocessor):
                 nb.cells, hiding.begin_test_delimeter, hiding.end_test_delimeter
             )
         return nb, resources
+
+
+def is_short(notebook: NotebookNode) -> bool:
+    """Whether it has numbers or helpers that are still to be written out."""
+    return any(is_helpers(cell) or MARKER.search(cell.source) for cell in notebook.cells)
 
 
 def read_numbered(path: Path) -> NotebookNode:

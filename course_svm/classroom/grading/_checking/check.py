@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked
+from traitlets.config import Config
 
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import Outcome, Result
@@ -22,7 +23,7 @@ from course_svm.classroom._assignment.cells import (
     parse_notebook,
     read_notebook,
 )
-from course_svm.classroom._assignment.expansion import read_master
+from course_svm.classroom._assignment.expansion import Expand, is_short, read_master
 from course_svm.classroom._assignment.given import Assignment, Template, support_files, with_sources
 from course_svm.classroom._assignment.questions import (
     Outline,
@@ -83,6 +84,8 @@ def check(path: Path, hidden: bool = False) -> Report:
         raise CourseError(f"There is no file {path}. Name the notebook, which ends in .ipynb.")
     course, is_trusted = whereabouts(path)
     submitted = parse_notebook(path.name, path.read_bytes())
+    if version_of(submitted) is None and is_short(submitted):  # a master, which its author tries
+        Expand(config=course.config if course else Config()).preprocess(submitted, {})
     known = _assignment(path, submitted, hidden, course)
     template = known.templates[0] if known else _own_template(path, submitted)
     outline = outline_of(template.name, {template.name: template.release.cells})

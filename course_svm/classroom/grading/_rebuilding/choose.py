@@ -146,7 +146,8 @@ def _origin(
     for assignment, release in others.items() if resemblance < 1 else ():
         if likeness(release, notebook.cells) > max(resemblance, 0.5):
             raise CourseError(f"{path} is the notebook of another assignment, {assignment}.")
-    if not belongs(template.received, notebook.cells):
+    is_master = template.master and belongs(template.master.cells, notebook.cells)  # as a trial
+    if not (is_master or belongs(template.received, notebook.cells)):
         raise CourseError(f"{path} has too little in common with this assignment's notebook.")
     return template
 
