@@ -131,9 +131,7 @@ def test_the_marker_and_the_student_see_each_problems_numbers(course, graded):
 def test_check_with_the_hidden_tests_has_the_helpers(course, monkeypatch):
     monkeypatch.chdir(course.root)
     path = course.submitted("hw", "halved") / "hw.ipynb"
-    passed, failed = (
-        one.outcome for one in check(path, hidden=True).lines if one.outcome.result != "by hand"
-    )
+    passed, failed = (one.outcome for one in check(path, hidden=True).lines if one.part.is_test)
     assert (passed.result, failed.mistake.id) == ("passed", "halved")
 
 

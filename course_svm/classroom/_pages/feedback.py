@@ -113,7 +113,7 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
         work=read_work(course, assignment, student, outline),
         files=handed_in(course, assignment, student),
         statement=problem and problem.statement,
-        fill=problem.fill if problem else str,
+        problem=problem,
         accounts=accounts,
         repairs=notes(Group.REPAIR),
         mishaps=notes(Group.MISHAP),
