@@ -58,6 +58,7 @@ def stored(course):
     return rows, [read_folder(course.root / name, []) for name in ("release", "autograded")]
 
 
+@pytest.mark.slow
 def test_the_preview_is_what_happens_and_declining_changes_nothing(course):
     edit(course, toy.cell("test_more", "assert square(4) == 16", points=1), why=6)
     before, shown = stored(course), []

@@ -167,6 +167,7 @@ def test_comments_undo_flags_the_rubric_and_a_tests_score(course, desk, page):
     assert page.evaluate("window.ran") is None
 
 
+@pytest.mark.slow
 def test_a_dropped_connection_is_loud_and_loses_nothing(course, desk, page):
     with serving(desk) as server:
         page.goto(server.url)
@@ -183,6 +184,7 @@ def test_a_dropped_connection_is_loud_and_loses_nothing(course, desk, page):
     assert stored(course, student) == 4
 
 
+@pytest.mark.slow
 def test_two_markers_see_a_conflict_and_settle_it(course, desk, page):
     other = page.context.browser.new_page()
     with serving(desk) as ann, serving(desk, "bo") as bo:

@@ -48,6 +48,7 @@ def says(cell, text):
     expect(cell.locator(".svm-sentence")).to_contain_text(text, timeout=PATIENCE * 1000)
 
 
+@pytest.mark.slow
 def test_a_student_works_through_lecture_1(page, jupyter_lab, tmp_path):
     run_notebook(page, jupyter_lab(tmp_path), "lectures/01_margin_geometry.ipynb")
 
