@@ -89,6 +89,8 @@ class Reteller:
 
     def _kept(self, text: str, vouched: Mapping[str, str] = {}) -> str:
         """The text with a gap for all that is not known, or nothing if none of it is."""
+        if not text:
+            return ""
         for piece, shown in vouched.items():
             text = shown.join(text.rsplit(piece, 1))
         text = text[-LONGEST_MESSAGE:]

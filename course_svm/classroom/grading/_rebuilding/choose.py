@@ -146,8 +146,9 @@ def _origin(
     for assignment, release in others.items() if resemblance < 1 else ():
         if likeness(release, notebook.cells) > max(resemblance, 0.5):
             raise CourseError(f"{path} is the notebook of another assignment, {assignment}.")
-    is_master = template.master and belongs(template.master.cells, notebook.cells)  # as a trial
-    if not (is_master or belongs(template.received, notebook.cells)):
+    # An instructor may hand in the master itself, as a trial.
+    origins = [template.received, *([template.master.cells] if template.master else [])]
+    if not any(belongs(cells, notebook.cells) for cells in origins):
         raise CourseError(f"{path} has too little in common with this assignment's notebook.")
     return template
 
