@@ -78,9 +78,8 @@ def _list(master: "Master") -> None:
 
 def _report(problem: "Problem") -> None:
     from course_svm.classroom._stock.compose import LEFT_OUT
-    from course_svm.classroom._stock.needs import Needs
 
-    master, needs, rows = problem.master, Needs(problem.master), []
+    master, needs, rows = problem.master, problem.needs, []
     for one in problem.questions:
         wanting = dict.fromkeys(pick for pick in problem.picks if one in needs.of(pick))
         why = "" if one in problem.picks else f"brought for {', '.join(map(_number, wanting))}"

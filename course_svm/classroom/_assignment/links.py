@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum, is_solution
+from nbgrader.utils import compute_checksum
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import (
@@ -21,6 +21,7 @@ from course_svm.classroom._assignment.cells import (
     NO_LINK,
     grade_id,
     is_as_given,
+    is_prose,
     whole_notebook,
     with_links,
 )
@@ -66,7 +67,7 @@ def relink(notebook: NotebookNode, folder: str, is_there: IsThere) -> bool:
     """For a notebook that is to lie in `folder`. Says whether it changed."""
     has_changed = False
     for cell in notebook.cells:
-        if cell.cell_type != "markdown" or is_solution(cell):
+        if not is_prose(cell):
             continue
         source = relinked(cell.source, lambda file: is_there(path_from(folder, file)))
         if source != cell.source:

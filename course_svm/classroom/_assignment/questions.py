@@ -171,7 +171,7 @@ def _questions(notebook: str, cells: Cells) -> list[Question]:
     questions = [Question(notebook)]
     for stretch in stretches(cells):
         if found := _titles_in(stretch):
-            at, heading = title_of(stretch) or found[0]
+            at, heading = max(reversed(found), key=_rank)
             closing = stretch[: found[0][0]]
             questions[-1].parts += [Part((notebook, grade_id(cell)), cell) for cell in closing]
             questions.append(Question(without_points(heading["text"])))
@@ -182,16 +182,15 @@ def _questions(notebook: str, cells: Cells) -> list[Question]:
 
 
 def title_of(stretch: Cells) -> tuple[int, re.Match[str]] | None:
-    """The heading of the question that these cells lead up to, and the index of its cell.
+    """The heading of the question that these cells lead up to, and the index of its cell."""
+    return max(reversed(_titles_in(stretch)), key=_rank, default=None)
 
-    A part may open before its first question, so of equal headings the last counts, unless it only
-    divides the text under another.
+
+def _rank(title: tuple[int, re.Match[str]]) -> tuple[int, bool]:
+    """A part may open before its first question, so of equal headings the last counts, unless it
+    only divides the text under another.
     """
-    return max(
-        reversed(_titles_in(stretch)),
-        key=lambda found: (_likelihood(found[1]["text"]), not _is_subheading(found[1])),
-        default=None,
-    )
+    return _likelihood(title[1]["text"]), not _is_subheading(title[1])
 
 
 def _titles_in(stretch: Cells) -> list[tuple[int, re.Match[str]]]:

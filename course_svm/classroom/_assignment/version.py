@@ -17,6 +17,7 @@ from course_svm.classroom._assignment.cells import (
     STAMP,
     grade_id,
     is_as_given,
+    is_prose,
     text,
     unstamped,
     with_links,
@@ -132,7 +133,7 @@ def stamp(notebook: NotebookNode, version: str, correction: int = 0) -> None:
         if not grade_id(cell):  # nbgrader keeps a checksum only of a cell with a label
             cell.metadata.setdefault("course_svm", {})["given"] = version_from(text(cell))
     for cell in notebook.cells:
-        if cell.cell_type == "markdown" and not is_solution(cell):
+        if is_prose(cell):
             cell.source += "".join(f"\n\n<!-- course-svm {one} {marks[one]} -->" for one in marks)
             return
 

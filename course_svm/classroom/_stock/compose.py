@@ -68,6 +68,7 @@ class Problem:
     """What a composed master takes from one other."""
 
     master: Master
+    needs: Needs
     picks: list[Question]
     pieces: list[Piece]
     names: dict[str, str] = field(default_factory=dict)  # the students' variables that changed
@@ -126,7 +127,8 @@ def composed(
     problems: dict[str, Problem] = {}
     for master in picks:
         word = unused((re.findall("[A-Za-z0-9]+", master.name) or ["other"])[0].lower(), problems)
-        problems[word] = Problem(master, picks[master], Needs(master).take(picks[master]))
+        needs = Needs(master)
+        problems[word] = Problem(master, needs, picks[master], needs.take(picks[master]))
     names = new_names({word: one.pieces for word, one in problems.items()})
     cells = [_opening(name, title, [*problems.values()], lectures)]
     for word, problem in problems.items():
@@ -201,7 +203,7 @@ def _demote(cells: Cells, top: int) -> None:
 
 def _set_up(problem: Problem, names: dict[str, str]) -> Cells:
     """The imports that were left behind, and the rule on own work, for this problem only."""
-    lines = Needs(problem.master).imports_for(problem.pieces)
+    lines = problem.needs.imports_for(problem.pieces)
     has_tests = any(is_test(piece.cell) for piece in problem.pieces)
     cells = problem.master.notebook.cells if has_tests else []
     if rules := [rule for cell in cells for rule in _rules_in(cell)[1]]:
