@@ -1,5 +1,6 @@
 """Figures, the window on the plane, and legends that stay off the data."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 LEGEND_MARKER_AREA = 45
+_THINNEST = 4  # the ratio of a view's sides up to which its scales are equal
 
 
 def figure(panels: int = 1, size: tuple[float, float] | None = None) -> Any:
@@ -34,6 +36,17 @@ def frame(ax: Axes, X: ArrayLike, pad: float = 0.15) -> None:
     ax.set_aspect("equal")
     ax.set_xlabel(ax.get_xlabel() or "$x_1$")
     ax.set_ylabel(ax.get_ylabel() or "$x_2$")
+
+
+def frame_table(ax: Axes, X: np.ndarray, names: Iterable[str]) -> None:
+    """`frame` for two columns of real data, whose units may be too far apart for equal scales."""
+    across, up = (name.replace("$", r"\$") for name in names)
+    ax.set(xlabel=ax.get_xlabel() or across, ylabel=ax.get_ylabel() or up)
+    frame(ax, X)
+    extent = np.ptp(X, axis=0)
+    if 0 < _THINNEST * extent.min() < extent.max():
+        low, high = X.min(axis=0) - extent / 10, X.max(axis=0) + extent / 10
+        ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="auto")
 
 
 def legend(*axes: Axes) -> None:

@@ -10,18 +10,19 @@ from numpy.typing import ArrayLike
 
 from course_svm.geometry import Hyperplane, norm
 from course_svm.plots._layout import in_the_plane
+from course_svm.plots._models import Model, as_plane, as_signs
 from course_svm.plots._style import ACCENT, INK, NEGATIVE, POSITIVE
 
 
 def hyperplane(
-    ax: Axes, plane: Hyperplane, label: str = "f = 0", color: str = INK, **style: Any
+    ax: Axes, plane: Hyperplane | Model, label: str = "f = 0", color: str = INK, **style: Any
 ) -> None:
     """Draw the line f(x) = 0 across the current view. `style` goes to matplotlib's Line2D."""
     x1, x2 = _level_line(ax, plane, 0).T
     ax.add_artist(Line2D(x1, x2, label=label, color=color, **style))
 
 
-def margins(ax: Axes, plane: Hyperplane, label: str = "f = ±1", color: str = INK) -> None:
+def margins(ax: Axes, plane: Hyperplane | Model, label: str = "f = ±1", color: str = INK) -> None:
     """Draw the lines f(x) = -1 and f(x) = +1, dashed, and tint the band between them."""
     below, above = _level_line(ax, plane, -1), _level_line(ax, plane, 1)
     ax.add_artist(Polygon([*below, *above[::-1]], color=color, alpha=0.08, lw=0))
@@ -29,17 +30,20 @@ def margins(ax: Axes, plane: Hyperplane, label: str = "f = ±1", color: str = IN
     ax.add_artist(Line2D(x1, x2, label=label, color=color, linestyle="--", linewidth=1))
 
 
-def sides(ax: Axes, plane: Hyperplane) -> None:
+def sides(ax: Axes, plane: Hyperplane | Model) -> None:
     """Tint each side of the hyperplane in the colour of the class predicted there."""
+    plane = as_plane(plane)
     line = _level_line(ax, plane, 0)
     away = np.linalg.norm(line[1] - line[0]) * plane.w * plane.margin
     for sign, color in [(1, POSITIVE), (-1, NEGATIVE)]:
         ax.add_artist(Polygon([*line, *(line[::-1] + sign * away)], color=color, alpha=0.13, lw=0))
 
 
-def slack(ax: Axes, plane: Hyperplane, X: ArrayLike, y: ArrayLike, label: str = "slack") -> None:
+def slack(
+    ax: Axes, plane: Hyperplane | Model, X: ArrayLike, y: ArrayLike, label: str = "slack"
+) -> None:
     """Join each point that falls short of its own margin line to that line."""
-    X, y = in_the_plane(X), np.asarray(y)
+    X, y, plane = in_the_plane(X), as_signs(plane, y), as_plane(plane)
     shortfall = plane.slack(X, y)
     targets = X + np.outer(y * shortfall, plane.w) * plane.margin**2
     segments(ax, X[shortfall > 0], targets[shortfall > 0], label)
@@ -74,8 +78,9 @@ def norm_ball(
     ax.plot(x1, x2, label=label, color=color, **style)
 
 
-def _level_line(ax: Axes, plane: Hyperplane, level: float) -> np.ndarray:
+def _level_line(ax: Axes, plane: Hyperplane | Model, level: float) -> np.ndarray:
     """Two points with f(x) = level, so far apart that the line between them crosses the view."""
+    plane = as_plane(plane)
     if len(plane.w) != 2:
         raise ValueError(f"A plot needs a hyperplane in two dimensions, not {len(plane.w)}.")
     corners = np.column_stack([ax.get_xlim(), ax.get_ylim()])

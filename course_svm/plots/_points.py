@@ -1,6 +1,7 @@
 """Labelled points, the marks that single some of them out, and the hull of each class."""
 
 from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -15,29 +16,47 @@ from numpy.typing import ArrayLike
 
 from course_svm.duality import Solution
 from course_svm.plots._layout import frame, in_the_plane
-from course_svm.plots._style import ACCENT, GOOD, INK, NEGATIVE, POSITIVE
+from course_svm.plots._models import Model, is_model, kinds_of
+from course_svm.plots._style import ACCENT, CLASS_COLOURS, GOOD, INK, NEGATIVE, POSITIVE
 
 # The disc is a polygon, which looks the same and spares matplotlib a slow search along curves.
 _DISC = Path.unit_regular_polygon(32).transformed(Affine2D().scale(0.5))
 _SQUARE = Path.unit_rectangle().transformed(Affine2D().translate(-0.5, -0.5))
-_CLASSES = [(1, "y = +1", _DISC, POSITIVE), (-1, "y = −1", _SQUARE, NEGATIVE)]
+_OTHER_SHAPES = [
+    Path.unit_regular_polygon(3).transformed(Affine2D().scale(0.7)),
+    Path.unit_regular_polygon(4).transformed(Affine2D().scale(0.65)),
+    Path.unit_regular_star(5).transformed(Affine2D().scale(0.75)),
+]
+_SIGNS = [(1, "y = +1", _DISC, POSITIVE), (-1, "y = −1", _SQUARE, NEGATIVE)]
 _WORTH_A_STAMP = 10  # markers of one size
 _PLAIN_AREA, _SMALLEST_AREA, _LARGEST_AREA = 36.0, 24.0, 150.0  # in points squared
 _EXTRA_AREA = 1500.0  # shared among all markers, so that a crowd of support vectors stays readable
 
 
-def points(ax: Axes, X: ArrayLike, y: ArrayLike, multipliers: ArrayLike | None = None) -> None:
+def points(
+    ax: Axes,
+    X: ArrayLike,
+    y: ArrayLike,
+    multipliers: ArrayLike | None = None,
+    classes: ArrayLike | None = None,
+) -> None:
     """Draw class +1 as blue discs and class -1 as orange squares, framing them if need be.
 
-    With `multipliers`, the area of each marker grows with its multiplier.
+    With `multipliers`, the area of each marker grows with its multiplier. Other labels get their
+    colours in sorted order, as a model's regions do. If y may lack one, give the model's `classes`.
     """
-    X, y = labelled(X, y)
+    X, y = in_the_plane(X), np.asarray(y)
+    if y.shape != (len(X),):
+        raise ValueError(f"y must hold a label for each of the {len(X)} points.")
+    looks = _looks(np.unique(y) if classes is None else np.asarray(classes))
+    if strangers := set(y.tolist()) - {value for value, *_ in looks}:
+        raise ValueError(f"y holds the label {strangers.pop()!r}, which is not among the classes.")
     if ax.get_autoscale_on():
         frame(ax, X)
-    for sign, label, shape, color in _CLASSES:
-        area = _PLAIN_AREA if multipliers is None else _areas(multipliers)[y == sign]
+    for value, label, shape, color in looks:
+        area = _PLAIN_AREA if multipliers is None else _areas(multipliers)[y == value]
         look = {"facecolors": color, "edgecolors": "w", "linewidths": 0.5}
-        _markers(ax, X[y == sign], area, shape, **look, label=label, zorder=3)
+        _markers(ax, X[y == value], area, shape, **look, label=label, zorder=3)
 
 
 def rings(
@@ -62,15 +81,16 @@ def names(ax: Axes, X: ArrayLike, texts: Iterable[object], color: str = INK) -> 
         name.set(color=color, path_effects=halo, zorder=5)
 
 
-def kinds(ax: Axes, solution: Solution, at: ArrayLike | None = None) -> None:
+def kinds(ax: Axes, solution: Solution | Model, at: ArrayLike | None = None) -> None:
     """Ring the free support vectors in green, and the bound ones, dashed, in vermilion.
 
     `at` gives the place of every point in the picture, if that is not the point itself.
     """
-    places = np.asarray(solution.problem.X if at is None else at)
-    rings(ax, places[solution.kinds == "free"], "free: 0 < α < C", GOOD)
+    X, kind = kinds_of(solution) if is_model(solution) else (solution.problem.X, solution.kinds)
+    places = np.asarray(X if at is None else at)
+    rings(ax, places[kind == "free"], "free: 0 < α < C", GOOD)
     ax.collections[-1].set_linewidth(2)
-    rings(ax, places[solution.kinds == "bound"], "bound: α = C", ACCENT)
+    rings(ax, places[kind == "bound"], "bound: α = C", ACCENT)
     ax.collections[-1].set(linewidth=1.5, linestyle=(0, (3, 1)))
 
 
@@ -93,6 +113,17 @@ def labelled(X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     if y.shape != (len(X),) or not np.isin(y, [-1, 1]).all():
         raise ValueError(f"y must hold a label of -1 or +1 for each of the {len(X)} points.")
     return X, y
+
+
+def _looks(classes: np.ndarray) -> list[tuple[Any, str, Path, str]]:
+    """For each class: its value, its name in the legend, its shape and its colour."""
+    values = classes.tolist()
+    if set(values) <= {-1, 1}:
+        return _SIGNS
+    # To matplotlib, dollar signs mean a formula, and a leading underscore means no entry.
+    texts = [str(value).replace("$", r"\$").replace("_", " ") for value in values]
+    shapes = cycle([_SQUARE, _DISC, *_OTHER_SHAPES])
+    return list(zip(values, texts, shapes, cycle(CLASS_COLOURS), strict=False))
 
 
 def _markers(ax: Axes, X: np.ndarray, area: ArrayLike, shape: Path, **style: Any) -> None:

@@ -6,16 +6,18 @@ from numpy.typing import ArrayLike
 
 from course_svm.geometry import Hyperplane
 from course_svm.plots._lines import segments
+from course_svm.plots._models import Model, as_plane, as_signs
 from course_svm.plots._points import points
 from course_svm.plots._style import INK, MUTED
 
 
-def scores(ax: Axes, plane: Hyperplane, X: ArrayLike, y: ArrayLike) -> None:
+def scores(ax: Axes, plane: Hyperplane | Model, X: ArrayLike, y: ArrayLike) -> None:
     """Draw f(x) against x, each point at the height of its label, and each slack as a drop.
 
     X has shape (n, 1).
     """
-    f, x, y = plane(X), np.ravel(X), np.asarray(y)
+    y, plane = as_signs(plane, y), as_plane(plane)
+    f, x = plane(X), np.ravel(X)
     if ax.get_autoscale_on():
         ax.set(xlim=(x.min() - 1, x.max() + 1), ylim=(min(f.min(), -1) - 1, max(f.max(), 1) + 1))
     ax.set(xlabel="x", ylabel="score")

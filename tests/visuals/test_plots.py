@@ -132,7 +132,6 @@ def test_a_norm_ball_has_its_radius(ax, p):
     [
         ([[0, 0, 0]], [1], "two features"),
         ([[0, np.nan]], [1], "NaN"),
-        ([[0, 0], [1, 1]], [0, 1], "-1 or \\+1"),
         ([[0, 0], [1, 1]], [1], "each of the 2 points"),
     ],
 )
