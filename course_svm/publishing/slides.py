@@ -1,6 +1,7 @@
 """One lecture as a deck in one file, which presents offline and prints to PDF."""
 
 import base64
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,11 +17,16 @@ from course_svm.classroom._assignment.links import relinked
 from course_svm.publishing.lectures import Code, code_display, play_recordings, run
 from course_svm.publishing.pages import mathjax, render
 
+# In a comment, so that a reader of the notebook does not see it.
+_FOR_LECTURER = re.compile(r"(?s)<!--\s*@lecturer\b\s*(?:minutes\s*=\s*(\d+(?:[.,]\d+)?))?(.*?)-->")
+
 
 @dataclass
 class Slide:
     steps: list[list[Markup]] = field(default_factory=lambda: [[]])  # each appears at a key press
     notes: list[Markup] = field(default_factory=list)
+    directions: list[Markup] = field(default_factory=list)  # what to do, and not what to say
+    minutes: float = 0
 
 
 def deck(lecture: Path) -> str:
@@ -28,6 +34,16 @@ def deck(lecture: Path) -> str:
     typesetter = Markup(mathjax())  # if it is missing, say so before the lecture has run
     notebook = run(lecture)
     play_recordings(notebook)
+    return render(
+        "deck.html",
+        name=lecture.stem,
+        slides=lay_out(notebook, lecture.parent),
+        colours=Markup(HtmlFormatter().get_style_defs(".highlight")),
+        mathjax=typesetter,
+    )
+
+
+def lay_out(notebook: NotebookNode, folder: Path) -> list[Slide]:
     slides = [Slide()]
     for index, cell in enumerate(notebook.cells):
         kind = _slide_type(cell)
@@ -39,16 +55,14 @@ def deck(lecture: Path) -> str:
             slides[-1].steps.append([])
         place = slides[-1].notes if kind == "notes" else slides[-1].steps[-1]
         if cell.cell_type == "markdown":
-            place.append(_markdown(cell.source, lecture.parent, cell.get("attachments")))
+            for minutes, direction in _FOR_LECTURER.findall(cell.source):
+                slides[-1].minutes += float(minutes.replace(",", ".") or 0)
+                slides[-1].directions.append(_markdown(direction.strip(), folder))
+            text = _FOR_LECTURER.sub("", cell.source)
+            place.append(_markdown(text, folder, cell.get("attachments")))
         elif cell.cell_type == "code":
-            place.append(_code(cell, code_display(notebook.cells, index), lecture.parent))
-    return render(
-        "deck.html",
-        name=lecture.stem,
-        slides=[slide for slide in slides if any(map(any, slide.steps))],
-        colours=Markup(HtmlFormatter().get_style_defs(".highlight")),
-        mathjax=typesetter,
-    )
+            place.append(_code(cell, code_display(notebook.cells, index), folder))
+    return [slide for slide in slides if any(map(any, slide.steps))]
 
 
 def _slide_type(cell: NotebookNode) -> str:

@@ -100,3 +100,20 @@ def test_a_lecture_that_fails_is_named_and_gives_no_deck(tmp_path):
     with pytest.raises(CourseError, match="(?s)mine.ipynb does not run.*ZeroDivisionError"):
         run(tmp_path, "slides", "mine.ipynb")
     assert not list(tmp_path.glob("*.html"))
+
+
+def test_timings_and_directions_go_to_the_notes_alone(tmp_path):
+    cells = [
+        nbformat.v4.new_markdown_cell("# A\n\n<!-- @lecturer minutes=1.5 -->"),
+        nbformat.v4.new_markdown_cell("# B\n\n<!--@lecturer minutes = 2 Ask for *hands*. -->"),
+        nbformat.v4.new_markdown_cell("# C"),
+    ]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "mine.ipynb")
+    run(tmp_path, "slides", "mine.ipynb")
+    page = BeautifulSoup((tmp_path / "mine.html").read_bytes(), "html.parser")
+    assert [" ".join(notes.text.split()) for notes in page.select(".notes")] == [
+        "1.5 min, from minute 0 to 1.5 of 3.5",
+        "2 min, from minute 1.5 to 3.5 of 3.5 Ask for hands.",
+        "",
+    ]
+    assert "hands" not in str(page.select(".content"))
