@@ -81,11 +81,13 @@ def test_the_examples_of_late_work_are_valid_settings():
 
 def test_the_examples_of_plots_and_widgets_run():
     names = {}
-    *setup, last = "".join(blocks("python", WIDGETS)).splitlines()
+    *examples, story = blocks("python", WIDGETS)
+    *setup, last = "".join(examples).splitlines()
     exec("\n".join(setup), names)
     live = eval(last, names)
     plt.close(names["ax"].figure)
     assert live.error is None and live.sentence.startswith("The margin is")
+    exec(story, names)
 
 
 @pytest.mark.parametrize("module", [datasets, plots, widgets])

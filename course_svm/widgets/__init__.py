@@ -37,10 +37,12 @@ from course_svm.widgets._live import Live
 from course_svm.widgets._playground import playground
 from course_svm.widgets._practice.widget import practice
 from course_svm.widgets._self_check import Question
+from course_svm.widgets._story import Step
 
 __all__ = [
     "Live",
     "Question",
+    "Step",
     "along_the_constraint",
     "approximate_kernel",
     "beat_the_margin",

@@ -4,7 +4,8 @@ import base64
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from itertools import pairwise
+from typing import Any, Self
 
 import ipywidgets
 import numpy as np
@@ -16,8 +17,17 @@ from course_svm._numerics.threads import own_threads
 from course_svm.plots._layout import default_size
 from course_svm.widgets._painter import Painter
 from course_svm.widgets._pointer import DPI, Pointer, lift, marked_pixels, pointer_at
-from course_svm.widgets._recording import FRAMES, STOPS, is_recording, record, takes
+from course_svm.widgets._recording import (
+    FRAMES,
+    STOPS,
+    film,
+    first_that_moves,
+    is_recording,
+    reading,
+    takes,
+)
 from course_svm.widgets._screen import Screen, View
+from course_svm.widgets._story import Step
 
 MAX_PIXEL_RATIO = 2  # more is slower, and no sharper to the eye
 
@@ -32,6 +42,7 @@ class Live(ipywidgets.VBox):
     `panels` is a number of Axes in a row, or a function that adds Axes to a Figure and returns
     them. `buttons` and `on_pointer` change whatever `draw` reads; a new frame follows each.
     `held` says where the point is that a drag carries, if any, and the browser moves it at once.
+    `hint` says what the pointer can do. It follows the sentence, except in a recording.
     """
 
     def __init__(
@@ -44,6 +55,7 @@ class Live(ipywidgets.VBox):
         buttons: Mapping[str, Callable[[], object]] | None = None,
         on_pointer: Callable[[Pointer], object] | None = None,
         held: Callable[[], np.ndarray | None] | None = None,
+        hint: str = "",
     ) -> None:
         self.controls = dict(controls)
         self.buttons = {label: self._button(label, act) for label, act in (buttons or {}).items()}
@@ -54,6 +66,8 @@ class Live(ipywidgets.VBox):
         self.error: ValueError | None = None
 
         self._draw, self._on_pointer, self._held = draw, on_pointer, held
+        self._hint = hint
+        self._story: tuple[Step, ...] = ()
         self._changing = False
         self._drag: Pointer | None = None  # where the pointer is, while it is pressed
         self._painter = Painter(self.figure, self.axes)
@@ -90,7 +104,7 @@ class Live(ipywidgets.VBox):
         jpeg = self._painter.encoded("jpeg", quality=94, subsampling=0)
         self._screen.frame = {
             "jpeg": jpeg,
-            "sentence": self.sentence,
+            "sentence": f"{self.sentence}\n{self._hint}".strip(),
             "held": held,
             **self._landmarks(),
             "milliseconds": 1000 * (time.perf_counter() - started),
@@ -102,6 +116,24 @@ class Live(ipywidgets.VBox):
             for name, value in values.items():
                 self.controls[name].value = value
         self.refresh()
+
+    def story(self, *steps: Step) -> Self:
+        """Say which frames the site and the slides show, in place of any earlier story.
+
+        The live widget stays as it is. With no steps, the frames are chosen automatically.
+        """
+        for step in steps:
+            for kind, wanted, known in [
+                ("control", step.settings[0], self.controls),
+                ("button", [step.press] if step.press else [], self.buttons),
+            ]:
+                if unknown := [name for name in wanted if name not in known]:
+                    raise ValueError(
+                        f"The step {step.caption!r} uses the {kind} {unknown[0]!r}, "
+                        f"but the widget has only {list(known)}."
+                    )
+        self._story = steps
+        return self
 
     @contextmanager
     def _one_change(self) -> Iterator[None]:
@@ -172,9 +204,48 @@ class Live(ipywidgets.VBox):
             display(self._screen.stand_in(png), raw=True)
 
     def _recorded(self) -> dict[str, Any]:
-        ways = takes(self.controls.values(), self._drag_across(), self.buttons)
-        recording = record(ways, self._snapshot)
+        recording: dict[str, Any] | None
+        if self._story:
+            recording = {"start": 0, "frames": film(self._tell(), self._snapshot)}
+        else:
+            ways = takes(self.controls.values(), self._drag_across(), self.buttons)
+            recording = first_that_moves(ways, self._snapshot)
         return {FRAMES: recording | {"width": self._screen.width}} if recording else {}
+
+    def _tell(self) -> Iterator[str]:
+        """Act out the story, and stop at each frame to give its caption."""
+        for step in self._story:
+            for settings in step.settings:
+                self.set(**settings)
+                for name, value in settings.items():
+                    if self.controls[name].value != value:  # a slider stops at its end, silently
+                        raise ValueError(f"The control {name!r} does not go to {value!r}.")
+                if step.press:
+                    self.buttons[step.press].click()
+                if step.click_at is not None:
+                    self._stroke(*self._pixels(step.click_at))
+                for leg in pairwise(step.drag):
+                    self._stroke(*self._pixels(*leg))
+                    yield self._caption(step)
+                if len(step.drag) == 0:
+                    yield self._caption(step)
+
+    def _caption(self, step: Step) -> str:
+        return step.caption.format(**{name: reading(one) for name, one in self.controls.items()})
+
+    def _pixels(self, *places: Any) -> np.ndarray:
+        ax = self.axes[0]
+        pixels = ax.transData.transform(np.array(places, dtype=float))
+        if self._on_pointer is None or not all(ax.bbox.contains(*pixel) for pixel in pixels):
+            raise ValueError(f"The pointer can do nothing at {places} in this widget.")
+        return pixels
+
+    def _stroke(self, start: np.ndarray, end: np.ndarray | None = None) -> None:
+        """Click, or drag to `end`. Then let go, since a held point is missing from the picture."""
+        self._point("press", start)
+        if end is not None:
+            self._point("move", end)
+        self._point("release", start)
 
     def _snapshot(self) -> dict[str, str]:
         webp = base64.b64encode(self._painter.encoded("webp", quality=85)).decode("ascii")
@@ -186,13 +257,9 @@ class Live(ipywidgets.VBox):
             return
         box = self.axes[0].bbox
         start = next(iter(marked_pixels(self.axes[0])), box.min + box.size / 4)
-        pixel = start
-        for step, following in enumerate(np.linspace(start, box.min + box.max - start, STOPS)):
-            # Let go after each step, since a held point is missing from the picture.
-            self._point("press", pixel)
-            self._point("move", pixel := following)
-            self._point("release", pixel)
-            yield f"{step + 1} of {STOPS}"
+        for leg in pairwise([start, *np.linspace(start, box.min + box.max - start, STOPS)]):
+            self._stroke(*leg)
+            yield "A point is dragged."
 
 
 def _unattended() -> bool:

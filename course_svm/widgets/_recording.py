@@ -16,59 +16,70 @@ QUESTION = "application/vnd.course-svm.question+json"
 
 STOPS = 15  # frames along a slider or a drag; a slider's starting place may add one
 
-# A take is a label, and steps that each change the widget and then yield a caption.
-Take = tuple[str, Iterable[str]]
+Take = Iterable[str]  # changes the widget again and again, and yields a caption each time
+Snapshot = Callable[[], dict[str, Any]]
 
 
 def is_recording() -> bool:
     return bool(os.environ.get(RECORD))
 
 
-def record(takes: Iterable[Take], snapshot: Callable[[], dict[str, str]]) -> dict[str, Any] | None:
-    """The frames of the first take in which the picture moves."""
-    for label, steps in takes:
-        before = snapshot()
-        frames = [{"value": caption} | snapshot() for caption in steps]
+def film(take: Take, snapshot: Snapshot) -> list[dict[str, Any]]:
+    return [{"caption": caption} | snapshot() for caption in take]
+
+
+def first_that_moves(takes: Iterable[Take], snapshot: Snapshot) -> dict[str, Any] | None:
+    """The frames of the first take in which the picture moves, and the one that was showing."""
+    for take in takes:
+        before, frames = snapshot(), film(take, snapshot)
         if len({frame["picture"] for frame in frames}) > 1:
-            as_before = [frame.items() >= before.items() for frame in frames]
-            return {"label": label, "start": int(np.argmax(as_before)), "frames": frames}
+            as_before = [frame["picture"] == before["picture"] for frame in frames]
+            return {"start": int(np.argmax(as_before)), "frames": frames}
     return None
 
 
-def takes(controls: Iterable[Any], drag: Iterable[str], buttons: Mapping[str, Any]) -> list[Take]:
-    """The ways to move a widget, the most telling first: sliders, a drag, lists, buttons."""
+def takes(controls: Iterable[Any], drag: Take, buttons: Mapping[str, Any]) -> list[Take]:
+    """The ways to move a widget with no story, the best first: sliders, a drag, lists, buttons."""
     usable = [control for control in controls if not getattr(control, "disabled", False)]
     sliders = [control for control in usable if hasattr(control, "readout")]
     others = [control for control in usable if control not in sliders]
-    return [
-        *((control.description, _turn(control)) for control in sliders),
-        ("drag", drag),
-        *((control.description, _turn(control)) for control in others),
-        ("button", _press(buttons)),
-    ]
+    return [*map(_turn, sliders), drag, *map(_turn, others), _press(buttons)]
+
+
+def reading(control: Any) -> str:
+    """A control's value as a reader sees it."""
+    value = control.value
+    if isinstance(getattr(control, "index", None), int):
+        text = control.label
+    elif isinstance(value, bool):
+        text = "on" if value else "off"
+    elif isinstance(control, ipywidgets.FloatLogSlider):
+        text = np.format_float_positional(value, 3, fractional=False, trim="-")
+    else:
+        text = f"{value:g}" if isinstance(value, float) else str(value)
+    return "−" + text[1:] if text.startswith("-") else text
 
 
 def _turn(control: Any) -> Iterator[str]:
     """Take a control through its range, and put it back."""
     start = control.value
-    if isinstance(getattr(control, "index", None), int):
-        for index in _spread(0, len(control.options) - 1, 1, control.index):
-            control.index = index
-            yield control.label
-    elif isinstance(control, ipywidgets.FloatLogSlider):
-        power = np.emath.logn(control.base, start)
-        for exponent in _spread(control.min, control.max, control.step, power):
-            control.value = control.base**exponent
-            yield np.format_float_positional(control.value, 3, fractional=False, trim="-")
-    elif isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
-        for value in _spread(control.min, control.max, control.step, start):
-            control.value = value
-            yield f"{control.value:g}"
-    elif isinstance(start, bool):
-        for value in (False, True):
-            control.value = value
-            yield "on" if value else "off"
+    trait, values = _range_of(control)
+    for value in values:
+        setattr(control, trait, value)
+        yield f"{control.description}: {reading(control)}"
     control.value = start
+
+
+def _range_of(control: Any) -> tuple[str, list[Any]]:
+    if isinstance(getattr(control, "index", None), int):
+        return "index", _spread(0, len(control.options) - 1, 1, control.index)
+    if isinstance(control, ipywidgets.FloatLogSlider):
+        power = np.emath.logn(control.base, control.value)
+        powers = _spread(control.min, control.max, control.step, power)
+        return "value", [control.base**power for power in powers]
+    if isinstance(control, ipywidgets.IntSlider | ipywidgets.FloatSlider):
+        return "value", _spread(control.min, control.max, control.step, control.value)
+    return "value", [False, True] if isinstance(control.value, bool) else []
 
 
 def _spread(low: float, high: float, step: float, start: float) -> list[Any]:

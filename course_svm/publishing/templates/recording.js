@@ -10,9 +10,9 @@ addEventListener("DOMContentLoaded", () => {
     const show = () => {
       const frame = frames[slider.value];
       figure.querySelector("img").src = frame.picture;
-      figure.querySelector("output").textContent = frame.value;
+      figure.querySelector("output").textContent = frame.caption;
       figure.querySelector("figcaption").textContent = frame.sentence;
-      slider.setAttribute("aria-valuetext", frame.value);
+      slider.setAttribute("aria-valuetext", frame.caption);
     };
     const stop = () => {
       clearInterval(timer);
