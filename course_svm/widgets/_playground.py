@@ -32,7 +32,7 @@ _DATA = {
 }
 _CLICKS = {"adds +1": 1, "adds −1": -1, "deletes": 0}
 _HELP = "Click to add a point, drag to move one, right-click or Shift-click to delete one."
-_FULL = f"The plot is full at {MAX_POINTS} points. Right-click or Shift-click to delete one."
+_FULL = f"The plot is full at {MAX_POINTS} points."
 
 
 def playground(
@@ -78,7 +78,7 @@ def playground(
             plots.solution(ax, solution, multipliers=True)
             sentence = _certificate(solution)
         plots.legend(ax)
-        return f"{sentence}\n{_FULL if board.full else _HELP}"
+        return f"{sentence}\n{_FULL}" if board.full else sentence
 
     controls["data"].observe(reload, "value")  # before Live observes, so it draws the new points
     return Live(
@@ -87,6 +87,7 @@ def playground(
         buttons={"Clear": board.clear, "Reset": reload},
         on_pointer=lambda pointer: board.edit(pointer, controls["click"].value),
         held=board.held,
+        hint=_HELP,
     )
 
 

@@ -50,7 +50,8 @@ def reading(control: Any) -> str:
     """A control's value as a reader sees it."""
     value = control.value
     if isinstance(getattr(control, "index", None), int):
-        text = control.label
+        option = list(control.options)[control.index]  # `label` is empty until a slider has moved
+        text = str(option[0] if isinstance(option, tuple | list) else option)
     elif isinstance(value, bool):
         text = "on" if value else "off"
     elif isinstance(control, ipywidgets.FloatLogSlider):

@@ -35,7 +35,7 @@ def test_distance_to_line():
         line, (x, foot) = drawn(ax, "f = 0"), drawn(ax, "shortest way")
         assert np.allclose([*line, foot] @ np.array([values["w1"], values["w2"]]), -values["b"])
         assert np.allclose(x, [-2, 5]) and np.isclose((x - foot) @ (line[1] - line[0]), 0)
-        assert f"‖w‖ = {distances(line, x):.2f}. Drag" in live.sentence
+        assert f"‖w‖ = {distances(line, x):.2f}." in live.sentence
     live.set(w1=0, w2=0)
     assert "no line" in live.sentence and "f = 0" not in labels(ax)
 

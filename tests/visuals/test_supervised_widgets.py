@@ -32,6 +32,7 @@ def test_nearest_neighbours_shows_the_errors_of_a_plain_vote():
 
 def test_a_deeper_tree_never_trains_worse_but_overfits():
     live = widgets.tree_depth()
+    live.set(depth=9)
     plane, curves = live.axes
     training, test = drawn(curves, "training")[:, 1], drawn(curves, "test")[:, 1]
     assert np.all(np.diff(training) <= 0) and training[-1] == 0

@@ -11,6 +11,7 @@ from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, slider, switch
 from course_svm.widgets._live import Live
 from course_svm.widgets._pointer import Pointer
+from course_svm.widgets._story import Step
 
 
 def multipliers(hulls: bool = False) -> Live:
@@ -29,7 +30,7 @@ def multipliers(hulls: bool = False) -> Live:
             plots.legend(ax)
             return (
                 "The hulls of the two classes meet, so no band fits between them, and the dual "
-                "has no maximum.\nDrag the point back, or press Reset."
+                "has no maximum."
             )
         alpha, support = solution.alpha, solution.support
         plots.points(ax, X, y, alpha)
@@ -46,7 +47,7 @@ def multipliers(hulls: bool = False) -> Live:
         return (
             f"{len(support)} of the {len(y)} multipliers are above zero. They add up to "
             f"{alpha[y > 0].sum():.3g} for blue and {alpha[y < 0].sum():.3g} for orange.\n"
-            f"{remark}. Drag any point."
+            f"{remark}."
         )
 
     def drag(pointer: Pointer) -> None:
@@ -57,12 +58,41 @@ def multipliers(hulls: bool = False) -> Live:
             X[held] = pointer.position
 
     controls = {"hulls": switch("show the convex hulls", hulls)}
-    return Live(
+    live = Live(
         draw,
         controls,
         buttons={"Reset": lambda: np.copyto(X, start)},
         on_pointer=drag,
         held=lambda: None if held is None else X[held],
+        hint="Drag any point.",
+    )
+    first = solve(Problem(start, y))
+    small, lone = start[4], start[10]  # two blue points: no support vector, and the only one
+    across = first.w / (first.w @ first.w)  # a move that raises the score by 1
+    along = np.array([-across[1], across[0]])
+    if hulls:
+        return live.story(
+            Step("The two convex hulls, and the shortest way between them."),
+            Step(
+                "Drag the blue support vector a quarter of the way.", drag=[lone, lone - across / 2]
+            ),
+            Step("The width has halved.", drag=[lone - across / 2, lone - across]),
+            Step("It has halved again.", drag=[lone - across, lone - 1.5 * across]),
+            Step("The hulls almost touch.", drag=[lone - 1.5 * across, lone - 1.9 * across]),
+            Step("The hulls overlap.", drag=[lone - 1.9 * across, lone - 2.3 * across]),
+        )
+    return live.story(
+        Step("The number beside a point is its multiplier."),
+        Step(
+            "Drag a small blue point toward the band.",
+            drag=[small, (1.9, 0), (1.9, -0.3), (1.8, -0.6)],
+        ),
+        Step("Put it back.", press="Reset"),
+        Step(
+            "Slide the blue support vector up its line.",
+            drag=[lone + t * along for t in (0, 0.5, 1)],
+        ),
+        Step("Slide it down its line.", drag=[lone + t * along for t in (1, -0.3)]),
     )
 
 
@@ -109,7 +139,16 @@ def climb_the_dual() -> Live:
     }
     for name in ("alpha2", "alpha3"):
         controls[name].readout_format = ".3f"
-    return Live(draw, controls, panels=2)
+    live = Live(draw, controls, panels=2)
+    return live.story(
+        Step("Start at α₂ = {alpha2}, α₃ = {alpha3}."),
+        Step("Climb to α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=[0.25, 0.3], alpha3=[0.4, 0.3]),
+        Step("The top: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.375, alpha3=0.25),
+        Step("Past the top: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.55, alpha3=0.15),
+        Step("Move point 3 to {third}.", third=(3, 1)),
+        Step("Climb again, to α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.45, alpha3=0.075),
+        Step("The top is now on the edge: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.5, alpha3=0),
+    )
 
 
 def _pair(w: np.ndarray) -> str:

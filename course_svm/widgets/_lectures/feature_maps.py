@@ -14,6 +14,7 @@ from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, slider, stops
 from course_svm.widgets._live import Live
+from course_svm.widgets._story import Step
 
 _DATA = {"circles": datasets.circles, "XOR": datasets.xor}
 _HEIGHTS = {
@@ -67,7 +68,14 @@ def lifting() -> Live:
         "lift": slider("lift", 0, 1, 1, 0.05),
         "tilt": slider("view from (°)", 0, 90, 12, 3),
     }
-    return Live(draw, controls, panels=panels, size=(9, 4))
+    live = Live(draw, controls, panels=panels, size=(9, 4))
+    return live.story(
+        Step("The circles lie flat: the lift is {lift}.", lift=0),
+        Step("Raise them by the height {third}: the lift is {lift}.", lift=[0.3, 0.6, 1]),
+        Step("Now XOR, with the same height, {third}.", data="XOR"),
+        Step("XOR, with the height {third}.", third=["x₁ + x₂", "x₁ x₂"]),
+        Step("Look down on it, from {tilt}°.", tilt=[45, 90]),
+    )
 
 
 def rbf_series() -> Live:
@@ -93,7 +101,19 @@ def rbf_series() -> Live:
         "z": slider("z", -3, 3, 1.5, 0.25),
         "gamma": stops("γ", [0.1, 0.25, 0.5, 1, 2, 4], 0.5),
     }
-    return Live(draw, controls, panels=2)
+    live = Live(draw, controls, panels=2)
+    return live.story(
+        Step("Keep {count} features, with z = {z} and γ = {gamma}."),
+        Step("Keep only one feature.", count=1),
+        Step("Keep {count} features.", count=[5, 7, 9, 10]),
+        Step("Move z out to {z}, and keep {count} features.", z=3, count=[10, 21]),
+        Step(
+            "Put z back, raise γ to {gamma}, and keep {count} features.",
+            z=1.5,
+            gamma=2,
+            count=[10, 22],
+        ),
+    )
 
 
 def _lift(X: np.ndarray, third: str) -> np.ndarray:

@@ -13,6 +13,7 @@ from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, slider, stops
 from course_svm.widgets._live import Live
 from course_svm.widgets._pointer import Pointer
+from course_svm.widgets._story import Step
 
 _ARRANGEMENTS = {
     "triangle": [[-1.5, -1], [1.5, -1], [0, 1.5]],
@@ -57,7 +58,11 @@ def perceptron_mistakes() -> Live:
         "updates": slider("updates", 1, 40, 3, 1),
         "margin": stops("margin ρ", [0.05, 0.1, 0.2, 0.5, 1.0], 0.1),
     }
-    return Live(draw, controls, panels=2, size=(9, 3.5))
+    live = Live(draw, controls, panels=2, size=(9, 3.5))
+    return live.story(
+        Step("With ρ = {margin}, after update {updates}.", updates=[1, 2, 3, 5, 7, 9, 10]),
+        Step("With ρ = {margin}, run until it stops.", margin=[0.05, 0.5, 1.0], updates=40),
+    )
 
 
 def _with_margin(margin: float) -> tuple[np.ndarray, np.ndarray]:
@@ -106,10 +111,7 @@ def shattering() -> Live:
         bars.axhline(margin, color=plots.INK, linestyle=":", label="least margin")
         plots.legend(bars)
         verdict = "shattered" if fits.all() else "not shattered"
-        return (
-            f"Lines fit {fits.sum()} of the {len(fits)} labellings, so the points are {verdict}.\n"
-            "Drag a point to move it."
-        )
+        return f"Lines fit {fits.sum()} of the {len(fits)} labellings, so the points are {verdict}."
 
     def drag(pointer: Pointer) -> None:
         nonlocal held
@@ -124,7 +126,27 @@ def shattering() -> Live:
         "points": choice("points", list(_ARRANGEMENTS)),
         "margin": slider("least margin", 0, 2, 0, 0.05),
     }
-    return Live(draw, controls, panels=2, size=(9, 3.5), on_pointer=drag)
+    live = Live(draw, controls, panels=2, size=(9, 3.5), on_pointer=drag, hint="Drag any point.")
+    return live.story(
+        Step("The triangle, with labelling {labelling} of 8.", labelling=[2, 3, 4]),
+        Step(
+            "Three in a row: labelling {labelling} fails.",
+            points="three in a row",
+            labelling=[3, 6],
+        ),
+        Step("The square: labelling {labelling} fails.", points="square", labelling=[6, 11]),
+        Step(
+            "Drag a corner inward: now this labelling works, but others fail.",
+            drag=[(1.5, 1.5), (-0.6, -0.6)],
+        ),
+        Step("Labelling {labelling} is one of them.", labelling=3),
+        Step(
+            "The triangle again, with a least margin of {margin}.",
+            points="triangle",
+            labelling=2,
+            margin=[1.25, 1.3],
+        ),
+    )
 
 
 def _widest_line(X: np.ndarray, y: np.ndarray) -> Solution | None:

@@ -10,6 +10,9 @@ from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops, switch
 from course_svm.widgets._live import Live
 from course_svm.widgets._pointer import Pointer
+from course_svm.widgets._story import Step
+
+_HINT = "Drag x to move it."
 
 
 def norm_balls() -> Live:
@@ -24,13 +27,19 @@ def norm_balls() -> Live:
         plots.arrow(ax, [0, 0], x, "x")
         plots.legend(ax)
         name = "max-norm" if p == np.inf else f"{p:g}-norm"
-        return f"The {name} of x = {_pair(x)} is {norm(x, p):.3f}. Drag x to move it."
+        return f"The {name} of x = {_pair(x)} is {norm(x, p):.3f}."
 
     def drag(pointer: Pointer) -> None:
         x[:] = pointer.position.round(1)
 
     orders = {f"{p:g}": p for p in [1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3, 4, 6, 10, 20]}
-    return Live(draw, {"p": stops("p", orders | {"∞": np.inf}, 2)}, on_pointer=drag)
+    live = Live(draw, {"p": stops("p", orders | {"∞": np.inf}, 2)}, on_pointer=drag, hint=_HINT)
+    return live.story(
+        Step("With p = {p}, the points of length 1 form a circle."),
+        Step("Lower p to {p}.", p=[1.5, 1]),
+        Step("Raise p to {p}.", p=[3, 6, np.inf]),
+        Step("Put x on an axis, with p = {p}.", p=[np.inf, 2, 1], click_at=(1.5, 0)),
+    )
 
 
 def distance_to_line() -> Live:
@@ -52,15 +61,20 @@ def distance_to_line() -> Live:
         plots.legend(ax)
         return (
             f"x = {_pair(x)} has the score f(x) = {plane(x):.2f}, and ‖w‖ = {norm(plane.w):.2f}.\n"
-            f"Its distance from the line is |f(x)| / ‖w‖ = {plane.distance(x):.2f}. "
-            "Drag x to move it."
+            f"Its distance from the line is |f(x)| / ‖w‖ = {plane.distance(x):.2f}."
         )
 
     def drag(pointer: Pointer) -> None:
         x[:] = pointer.position.round(1)
 
     weights = {"w1": slider("w₁", -6, 6, 3, 0.5), "w2": slider("w₂", -6, 6, 4, 0.5)}
-    return Live(draw, weights | {"b": slider("b", -20, 20, -10, 0.5)}, on_pointer=drag)
+    live = Live(draw, weights | {"b": slider("b", -20, 20, -10, 0.5)}, on_pointer=drag, hint=_HINT)
+    return live.story(
+        Step("w = ({w1}, {w2}) and b = {b}."),
+        Step("Drag x parallel to the line.", drag=[(3, 4), (1, 5.5), (6.6, 1.3)]),
+        Step("Put x back.", click_at=(3, 4)),
+        Step("Halve w and b, to ({w1}, {w2}) and {b}.", w1=1.5, w2=2, b=-5),
+    )
 
 
 def rescaling() -> Live:
@@ -86,7 +100,15 @@ def rescaling() -> Live:
         )
 
     factors = [-1, -0.5, 0, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.5, 2, 3, 5, 10]
-    return Live(draw, {"c": stops("c", factors, 1)})
+    live = Live(draw, {"c": stops("c", factors, 1)})
+    return live.story(
+        Step("c = {c}."),
+        Step("Raise c to {c}.", c=[2, 5]),
+        Step("Lower c to {c}.", c=[0.8, 0.6]),
+        Step("At c = {c} the dashed lines just touch the data.", c=0.5),
+        Step("Lower c to {c}.", c=[0.3, 0]),
+        Step("A negative factor, c = {c}.", c=-1),
+    )
 
 
 def beat_the_margin() -> Live:
@@ -121,7 +143,14 @@ def beat_the_margin() -> Live:
         "shift": slider("shift", -1, 1, 0.2, 0.01),
         "reveal": switch("show the optimum"),
     }
-    return Live(draw, controls)
+    live = Live(draw, controls)
+    return live.story(
+        Step("A first try: w at {angle}°, and a shift of {shift}."),
+        Step("Turn w to {angle}°.", angle=[45, 58]),
+        Step("Shift the line to {shift}.", shift=[0.13, 0.07]),
+        Step("Turn w further, to {angle}°.", angle=[66, 75]),
+        Step("Go back to {angle}°, and show the optimum.", angle=58, reveal=True),
+    )
 
 
 def _pair(x: np.ndarray) -> str:

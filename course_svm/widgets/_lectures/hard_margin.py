@@ -10,6 +10,7 @@ from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops, switch
 from course_svm.widgets._live import Live
 from course_svm.widgets._pointer import Pointer
+from course_svm.widgets._story import Step
 
 
 def feasible_classifiers() -> Live:
@@ -44,7 +45,14 @@ def feasible_classifiers() -> Live:
         controls["w"].value, controls["b"].value = pointer.position.round(1)
 
     controls = {"w": slider("w", -0.5, 3, 1.8), "b": slider("b", -6, 1, -3.6)}
-    return Live(draw, controls, panels=2, size=(9, 3.4), on_pointer=drag)
+    live = Live(draw, controls, panels=2, size=(9, 3.4), on_pointer=drag)
+    return live.story(
+        Step("The diamond is at w = {w}, b = {b}."),
+        Step("Move it left, to w = {w}, b = {b}.", w=[1.5, 1.2], b=[-3, -2.4]),
+        Step("The corner: w = {w}, b = {b}.", w=1, b=-2),
+        Step("Try w = {w}, with b = {b}.", w=0.8, b=[-2, -1.6, -1.2]),
+        Step("Back to the corner, w = {w}, b = {b}.", w=1, b=-2),
+    )
 
 
 def leave_points_out() -> Live:
@@ -68,7 +76,7 @@ def leave_points_out() -> Live:
         verdict = "has not moved" if np.allclose(solution.w, full.w) else "has moved"
         return (
             f"With {kept.sum()} of the {len(y)} points the line {verdict}, and the margin is "
-            f"{solution.margin:.3f}.\nClick a point to leave it out, and again to bring it back."
+            f"{solution.margin:.3f}."
         )
 
     def click(pointer: Pointer) -> None:
@@ -79,7 +87,16 @@ def leave_points_out() -> Live:
         "Keep only the support vectors": lambda: np.copyto(kept, full.alpha > 0),
         "Bring all back": lambda: kept.fill(True),
     }
-    return Live(draw, {}, buttons=buttons, on_pointer=click)
+    hint = "Click a point to leave it out, and again to bring it back."
+    live = Live(draw, {}, buttons=buttons, on_pointer=click, hint=hint)
+    return live.story(
+        Step("All the points."),
+        Step("Leave out a point that has no ring.", click_at=X[12]),
+        Step("Leave out all the points that have no ring.", press="Keep only the support vectors"),
+        Step("Bring them all back.", press="Bring all back"),
+        Step("Leave out an orange point that has a ring.", click_at=X[3]),
+        Step("Bring it back, and leave out the blue one.", press="Bring all back", click_at=X[18]),
+    )
 
 
 def feature_scale() -> Live:
@@ -109,7 +126,13 @@ def feature_scale() -> Live:
 
     factors = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20]
     controls = {"s": stops("s", factors, 0.3), "standardise": switch("standardise")}
-    return Live(draw, controls, panels=2, size=(8.6, 3.4))
+    live = Live(draw, controls, panels=2, size=(8.6, 3.4))
+    return live.story(
+        Step("s = {s}: the original units.", s=1),
+        Step("Shrink the second feature: s = {s}.", s=[0.5, 0.3, 0.05]),
+        Step("Stretch it: s = {s}.", s=[3, 20]),
+        Step("Standardise the features, with s = {s}.", s=[20, 0.05], standardise=True),
+    )
 
 
 def outlier() -> Live:
@@ -141,6 +164,13 @@ def outlier() -> Live:
     def drag(pointer: Pointer) -> None:
         X[-1] = pointer.position
 
-    return Live(
+    live = Live(
         draw, {"hulls": switch("show the convex hulls")}, on_pointer=drag, held=lambda: X[-1]
+    )
+    path = [(1.8, 0.1), (1.3, -0.5), (0.9, -0.9), (0.5, -1.1), (-0.4, -0.8)]
+    return live.story(
+        Step("One more blue point, at first among the others.", click_at=path[0]),
+        Step("Drag it toward the orange points.", drag=path),
+        Step("Show the convex hulls: they overlap.", hulls=True),
+        Step("Move the point back until the hulls are apart.", click_at=path[2]),
     )

@@ -11,6 +11,7 @@ from course_svm import plots
 from course_svm.widgets._controls import choice, slider
 from course_svm.widgets._live import Live
 from course_svm.widgets._pointer import Pointer
+from course_svm.widgets._story import Step
 
 ZERO = 1e-9  # a slider's 0.1 + 0.2 must count as 0.3
 _WALLS = ["wall 1", "wall 2", "wall 3"]
@@ -39,7 +40,14 @@ def along_the_constraint() -> Live:
         way = "anticlockwise" if slope < 0 else "clockwise"
         return f"F = {x.sum():.2f}. The gradients are not parallel, and F falls if you walk {way}."
 
-    return Live(draw, {"angle": slider("angle (°)", 0, 360, 150, 5)}, panels=2)
+    live = Live(draw, {"angle": slider("angle (°)", 0, 360, 150, 5)}, panels=2)
+    return live.story(
+        Step("Start at {angle}°."),
+        Step("Walk on to {angle}°.", angle=[180, 205]),
+        Step("At {angle}°, the lowest point, the arrows are opposite.", angle=225),
+        Step("Walk on to {angle}°.", angle=[250, 290, 335, 15]),
+        Step("At {angle}°, the highest point, they point the same way.", angle=45),
+    )
 
 
 def walls_push_back() -> Live:
@@ -65,12 +73,20 @@ def walls_push_back() -> Live:
         bars.set(xlim=(-0.6, 2.6), ylim=(0, 4.2), ylabel="push, or room")
         bars.set_xticks(range(3), _WALLS)
         plots.legend(plane, bars)
-        return f"u = {_tuple(target)}, x = {_tuple(x)} and α = {_tuple(alpha)}. Drag the star."
+        return f"u = {_tuple(target)}, x = {_tuple(x)} and α = {_tuple(alpha)}."
 
     def drag(pointer: Pointer) -> None:
         target[:] = pointer.position.round(1)
 
-    return Live(draw, {}, panels=2, size=(8.6, 3.4), on_pointer=drag)
+    live = Live(draw, {}, panels=2, size=(8.6, 3.4), on_pointer=drag, hint="Drag the star.")
+    return live.story(
+        Step("The star is outside the triangle.", click_at=(2.5, 1.5)),
+        Step("Move it closer to the same side.", click_at=(1.7, 0.9)),
+        Step("Move it inside.", click_at=(0.7, 0.5)),
+        Step("Move it out through another side.", click_at=(0.7, -1.2)),
+        Step("Move it to face a corner.", click_at=(-1, -1.2)),
+        Step("Move it to face another corner.", click_at=(3, 0)),
+    )
 
 
 def lagrangian_saddle() -> Live:
@@ -114,7 +130,22 @@ def lagrangian_saddle() -> Live:
     def panels(figure: Figure) -> Any:
         return figure.subplots(1, 2, width_ratios=[3, 2])
 
-    return Live(draw, controls, panels=panels, size=(8.8, 3.5), on_pointer=drag)
+    live = Live(draw, controls, panels=panels, size=(8.8, 3.5), on_pointer=drag)
+    return live.story(
+        Step("The wall is at c = {c}, and the dot at x = {x}, α = {alpha}."),
+        Step("Only lamp 1 is dark: x = {x}, α = {alpha}.", x=1, alpha=1),
+        Step("All four are lit: x = {x}, α = {alpha}.", alpha=2),
+        Step("Only lamp 2 is dark: x = {x}, α = {alpha}.", x=0, alpha=0),
+        Step("Only lamp 4 is dark: x = {x}, α = {alpha}.", x=2, alpha=4),
+        Step(
+            "Only lamp 3 is dark, with the wall at {c}: x = {x}, α = {alpha}.",
+            c=-0.5,
+            x=-0.5,
+            alpha=-1,
+        ),
+        Step("Move the wall to c = {c}, and try the old answer.", c=-1, x=1, alpha=2),
+        Step("All four are lit again: x = {x}, α = {alpha}.", x=0, alpha=0),
+    )
 
 
 def _light(ax: Axes, holds: Mapping[str, bool]) -> None:
@@ -179,7 +210,15 @@ def lower_bounds(start: int = 0) -> Live:
         "problem": choice("minimise", problems, problems[start]),
         "alpha": slider("α", 0, 5, 0.5, 0.05),
     }
-    return Live(draw, controls, panels=2, size=(8.6, 3.3))
+    caption = "Minimise {problem}, with α = {alpha}."
+    second = Step(caption, problem=problems[1], alpha=[2, 1, 0.5, 0])
+    stories = [
+        [Step(caption, alpha=[0.5, 1, 1.5, 2, 3, 4]), second],
+        [second],
+        [Step(caption, alpha=[0.5, 1, 2, 3.5, 5])],
+        [Step(caption, alpha=[2, 1, 0.5, 0.2, 0.05, 0])],
+    ]
+    return Live(draw, controls, panels=2, size=(8.6, 3.3)).story(*stories[start])
 
 
 def _tuple(values: np.ndarray) -> str:

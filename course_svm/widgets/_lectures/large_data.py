@@ -13,6 +13,7 @@ from course_svm.problem import Problem
 from course_svm.solvers import pegasos, solve
 from course_svm.widgets._controls import choice, slider, stops
 from course_svm.widgets._live import Live
+from course_svm.widgets._story import Step
 
 _STEPS = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000]
 
@@ -42,7 +43,15 @@ def subgradients() -> Live:
         return verdict + ("\nIt is level, so this w is the minimum." if slope == 0 else "")
 
     controls = {"slope": slider("slope", -5, 2.5, 2, 0.25), "w": slider("w", -0.25, 1.25, 1, 0.25)}
-    return Live(draw, controls, size=(7, 3.4))
+    live = Live(draw, controls, size=(7, 3.4))
+    return live.story(
+        Step("At w = {w}, try the slope {slope}.", slope=[2, 1, 0]),
+        Step(
+            "At the corner, w = {w}, try the slope {slope}.",
+            w=0.5,
+            slope=[1.5, 0.5, -1.5, -3.5, -4.5, 0],
+        ),
+    )
 
 
 def pegasos_run() -> Live:
@@ -72,7 +81,11 @@ def pegasos_run() -> Live:
         return f"After step {steps}, the objective is {gaps[now]:,.1%} above its minimum."
 
     controls = {"steps": stops("steps", _STEPS, 5), "C": stops("C", [0.01, 0.1, 1, 10], 0.1)}
-    return Live(draw, controls, panels=2, size=(9, 3.5))
+    live = Live(draw, controls, panels=2, size=(9, 3.5))
+    return live.story(
+        Step("C = {C}, after step {steps}.", steps=[1, 5, 20, 50, 100, 200, 500, 1000, 5000]),
+        Step("Raise C to {C}, with the same {steps} steps.", C=[1, 10]),
+    )
 
 
 def approximate_kernel() -> Live:
@@ -116,4 +129,9 @@ def approximate_kernel() -> Live:
         "landmarks": choice("method", {"random Fourier": False, "Nyström": True}),
         "seed": slider("seed", 0, 9, 0, 1),
     }
-    return Live(draw, controls, panels=2, size=(9, 3.3))
+    live = Live(draw, controls, panels=2, size=(9, 3.3))
+    return live.story(
+        Step("{D} random features.", D=[5, 10, 20, 200]),
+        Step("{D} random features again, with the seed {seed}.", D=20, seed=[1, 2]),
+        Step("Nyström's method, with {D} features.", landmarks=True, seed=0, D=[5, 20, 50]),
+    )

@@ -11,6 +11,7 @@ from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops
 from course_svm.widgets._live import Live
+from course_svm.widgets._story import Step
 
 
 def regression_tube() -> Live:
@@ -42,7 +43,12 @@ def regression_tube() -> Live:
         "epsilon": slider("ε", 0, 1.5, 0.1, 0.05),
         "C": stops("C", [0.01, 0.1, 1, 10, 100], 1),
     }
-    return Live(draw, controls, size=(8, 3.5))
+    live = Live(draw, controls, size=(8, 3.5))
+    return live.story(
+        Step("ε = {epsilon}."),
+        Step("Lower ε to {epsilon}.", epsilon=0),
+        Step("Raise ε to {epsilon}.", epsilon=[0.2, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5]),
+    )
 
 
 def one_class() -> Live:
@@ -66,10 +72,16 @@ def one_class() -> Live:
         )
 
     controls = {
-        "nu": slider("ν", 0.05, 0.8, 0.1, 0.05),
+        "nu": slider("ν", 0.05, 0.8, 0.3, 0.05),
         "gamma": stops("γ", [0.1, 0.3, 1, 3, 10], 0.3),
     }
-    return Live(draw, controls, size=(7.5, 3.7))
+    live = Live(draw, controls, size=(7.5, 3.7))
+    return live.story(
+        Step("ν = {nu} and γ = {gamma}."),
+        Step("Raise ν to {nu}.", nu=[0.5, 0.8]),
+        Step("Lower ν to {nu}.", nu=0.1),
+        Step("Keep ν = {nu}, and raise γ to {gamma}.", gamma=[1, 3, 10]),
+    )
 
 
 def rare_class() -> Live:
@@ -108,7 +120,13 @@ def rare_class() -> Live:
         "threshold": slider("threshold", -3, 2, 0, 0.25),
         "weight": stops("weight of the rare class", [1, 2, 5, 19, 50], 1),
     }
-    return Live(draw, controls, panels=2, size=(9, 3.5))
+    live = Live(draw, controls, panels=2, size=(9, 3.5))
+    return live.story(
+        Step("The plain SVM, with the threshold at {threshold}."),
+        Step("Lower the threshold to {threshold}.", threshold=[-0.5, -1, -1.5, -2.5]),
+        Step("Return it to {threshold}.", threshold=0),
+        Step("Give the rare class the weight {weight}.", weight=[5, 19]),
+    )
 
 
 def _one_in_twenty(seed: int) -> tuple[np.ndarray, np.ndarray]:

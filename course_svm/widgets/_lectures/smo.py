@@ -13,6 +13,7 @@ from course_svm.problem import Problem
 from course_svm.solvers.smo import Move, Selection, steps
 from course_svm.widgets._controls import choice, slider
 from course_svm.widgets._live import Live
+from course_svm.widgets._story import Step
 
 
 def smo_step() -> Live:
@@ -50,7 +51,13 @@ def smo_step() -> Live:
         "slope": slider("slope Eⱼ − Eᵢ", -2, 2, 1.2),
         "eta": slider("curvature η", 0, 3, 1),
     }
-    return Live(draw, controls, panels=2, size=(8.5, 3.2))
+    live = Live(draw, controls, panels=2, size=(8.5, 3.2))
+    return live.story(
+        Step("The labels are {y_j}, and η = {eta}."),
+        Step("Make the labels {y_j}.", y_j=1),
+        Step("Make them {y_j} again.", y_j=-1),
+        Step("Lower η to {eta}.", eta=[0.8, 0.6, 0.4, 0.2, 0]),
+    )
 
 
 def smo_run() -> Live:
@@ -108,7 +115,13 @@ def smo_run() -> Live:
         "C": choice("C", [0.1, 0.3, 1, 3, 10], 1),
     }
     buttons = {"Back": lambda: advance(-1), "Next": lambda: advance(1)}
-    return Live(draw, controls, panels=panels, size=(9.5, 3.2), buttons=buttons)
+    live = Live(draw, controls, panels=panels, size=(9.5, 3.2), buttons=buttons)
+    last = position.max
+    return live.story(
+        Step("SMO starts.", step=0),
+        Step("Press Next: step {step}.", step=list(range(1, 7))),
+        Step("Skip to step {step}.", step=[10, last - 3, last - 2, last]),
+    )
 
 
 def _mark_step(ax: Axes, top: np.ndarray, after: np.ndarray) -> None:

@@ -10,6 +10,7 @@ from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import log_slider, slider
 from course_svm.widgets._live import Live
+from course_svm.widgets._story import Step
 
 
 def price_of_slack() -> Live:
@@ -40,7 +41,12 @@ def price_of_slack() -> Live:
             f"{solution.slack.sum():.2f}."
         )
 
-    return Live(draw, {"C": log_slider("C", -3, 3, 1)}, panels=2, size=(9, 3.9))
+    live = Live(draw, {"C": log_slider("C", -3, 3, 1)}, panels=2, size=(9, 3.9))
+    return live.story(
+        Step("C = {C}."),
+        Step("Lower C to {C}.", C=[0.316, 0.1, 0.0316, 0.01, 0.001]),
+        Step("Raise C to {C}.", C=[1, 10, 100, 1000]),
+    )
 
 
 def choose_the_bias() -> Live:
@@ -70,4 +76,9 @@ def choose_the_bias() -> Live:
         )
 
     controls = {"C": slider("C", 0.05, 1, 0.25, 0.05), "b": slider("b", -1.5, 1.5, 0.2, 0.05)}
-    return Live(draw, controls, panels=2)
+    live = Live(draw, controls, panels=2)
+    return live.story(
+        Step("C = {C} and b = {b}."),
+        Step("Move b to {b}.", b=[0.5, 0.9, -0.3]),
+        Step("Raise C to {C}, with b = {b}.", C=[0.35, 0.45, 0.5, 0.8], b=0),
+    )

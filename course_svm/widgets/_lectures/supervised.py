@@ -14,6 +14,7 @@ from course_svm import datasets, plots
 from course_svm.geometry import Hyperplane
 from course_svm.widgets._controls import slider, stops
 from course_svm.widgets._live import Live
+from course_svm.widgets._story import Step
 
 
 def nearest_neighbours() -> Live:
@@ -21,7 +22,11 @@ def nearest_neighbours() -> Live:
     from sklearn.neighbors import KNeighborsClassifier
 
     models = {k: KNeighborsClassifier(k) for k in [1, 3, 5, 9, 15, 25, 45, 79]}
-    return _fit_and_overfit(models, "k", start=1, scale="log", resolution=130)
+    live = _fit_and_overfit(models, "k", start=1, scale="log", resolution=130)
+    return live.story(
+        Step("k = {k}: only the nearest point votes."),
+        Step("k = {k}: the {k} nearest points vote.", k=[3, 5, 9, 15, 25, 45, 79]),
+    )
 
 
 def tree_depth() -> Live:
@@ -32,7 +37,10 @@ def tree_depth() -> Live:
         depth: DecisionTreeClassifier(criterion="entropy", max_depth=depth, random_state=0)
         for depth in range(1, 10)
     }
-    return _fit_and_overfit(models, "depth", start=2, scale="linear", resolution=250)
+    live = _fit_and_overfit(models, "depth", start=2, scale="linear", resolution=250)
+    return live.story(
+        Step("The tree has depth {depth}.", depth=list(range(1, 10))),
+    )
 
 
 def _fit_and_overfit(
@@ -49,12 +57,14 @@ def _fit_and_overfit(
 
     def draw(plane: Axes, curves: Axes, **values: int) -> str:
         setting = values[name]
+        so_far = [s for s in models if s <= setting]  # the rest is for the reader to predict
         plots.points(plane, X, y)
         plots.boundary(plane, models[setting].predict, margins=False, resolution=resolution)
         for sample, color, style in [("training", plots.MUTED, ".--"), ("test", plots.GOOD, ".-")]:
-            curves.plot(list(models), list(errors[sample].values()), style, c=color, label=sample)
-        curves.axvline(setting, color=plots.ACCENT, label=f"your {name}")
-        curves.set(xscale=scale, xlabel=name, ylabel="error (%)")
+            curves.plot(so_far, [errors[sample][s] for s in so_far], style, c=color, label=sample)
+        curves.axvline(setting, color=plots.ACCENT, label=f"your {name}", zorder=1)
+        curves.set(xscale=scale, xlabel=name, ylim=(-1.5, 33), ylabel="error (%)")
+        curves.set_xlim(0.8 * min(models), 1.05 * max(models))
         curves.set_xticks(list(models), map(str, models))
         curves.xaxis.set_minor_locator(NullLocator())
         plots.legend(curves)
@@ -91,7 +101,11 @@ def easy_points() -> Live:
         counts = ", ".join(f"{name} {mistakes.sum()}" for name, mistakes in wrong.items())
         return f"Training mistakes: {counts}."
 
-    return Live(draw, {"distance": slider("move by", 0, 10, 8, 0.5)}, size=(8.5, 3.2))
+    live = Live(draw, {"distance": slider("move by", 0, 10, 8, 0.5)}, size=(8.5, 3.2))
+    return live.story(
+        Step("The group on the right has been moved by {distance}."),
+        Step("Slide it back to {distance}.", distance=[6, 4, 2, 1, 0]),
+    )
 
 
 def gradient_descent() -> Live:
@@ -118,4 +132,9 @@ def gradient_descent() -> Live:
         )
 
     rates = [0.002, 0.005, 0.01, 0.02, 0.04, 0.06, 0.07, 0.08, 0.085, 0.09, 0.1]
-    return Live(draw, {"rate": stops("η", rates, 0.07), "steps": slider("steps", 1, 60, 12, 1)})
+    live = Live(draw, {"rate": stops("η", rates, 0.07), "steps": slider("steps", 1, 60, 12, 1)})
+    return live.story(
+        Step("{steps} steps with η = {rate}.", rate=[0.005, 0.02, 0.04, 0.07]),
+        Step("η = {rate}, and {steps} steps.", rate=[0.08, 0.08, 0.085, 0.085], steps=[12, 60] * 2),
+        Step("η = {rate}, and only {steps} steps.", rate=0.09, steps=12),
+    )

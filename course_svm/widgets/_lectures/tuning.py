@@ -15,6 +15,7 @@ from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops
 from course_svm.widgets._live import Live
 from course_svm.widgets._pointer import Pointer
+from course_svm.widgets._story import Step
 
 _CS = [0.01, 0.1, 1, 10, 100, 1000]
 _GAMMAS = [0.001, 0.01, 0.1, 1, 10, 100]
@@ -54,7 +55,21 @@ def c_gamma_map() -> Live:
         j, i = np.clip(pointer.position.round(), 0, [len(_GAMMAS) - 1, len(_CS) - 1]).astype(int)
         controls["C"].value, controls["gamma"].value = _CS[i], _GAMMAS[j]
 
-    return Live(draw, controls, panels=panels, size=(9, 3.4), on_pointer=click)
+    live = Live(draw, controls, panels=panels, size=(9, 3.4), on_pointer=click)
+    row, column = np.unravel_index(accuracy.argmax(), accuracy.shape)
+    return live.story(
+        Step("Near the middle: C = {C}, γ = {gamma}."),
+        Step(
+            "A corner: C = {C}, γ = {gamma}.",
+            C=[0.01, 0.01, 1000, 1000],
+            gamma=[0.001, 100, 0.001, 100],
+        ),
+        Step(
+            "The best square on held-out wines: C = {C}, γ = {gamma}.",
+            C=_CS[row],
+            gamma=_GAMMAS[column],
+        ),
+    )
 
 
 def calibration(scores: ArrayLike, y: ArrayLike) -> Live:
@@ -96,7 +111,14 @@ def calibration(scores: ArrayLike, y: ArrayLike) -> Live:
     def fit() -> None:
         controls["A"].value, controls["B"].value = best.x
 
-    return Live(draw, controls, panels=2, size=(9, 3.2), buttons={"Fit A and B": fit})
+    live = Live(draw, controls, panels=2, size=(9, 3.2), buttons={"Fit A and B": fit})
+    slopes = np.linspace(1, best.x[0], 5)[1:].round(1).tolist()
+    return live.story(
+        Step("A = {A} and B = {B}."),
+        Step("Move A to {A}.", A=slopes),
+        Step("Move B to {B}.", B=round(best.x[1] / 2, 1)),
+        Step("Press the button, which fits A and B.", press="Fit A and B"),
+    )
 
 
 def _two_wine_features() -> tuple[np.ndarray, np.ndarray]:

@@ -11,6 +11,7 @@ from course_svm.psd import Verdict, check_matrix
 from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, log_slider, slider
 from course_svm.widgets._live import Live
+from course_svm.widgets._story import Step
 
 _CANDIDATES = {
     "box: 1 if |x − z| ≤ 1": from_function(lambda x, z: abs(x - z).round(9) <= 1),
@@ -50,8 +51,13 @@ def three_similarities() -> Live:
             f"{tips[0] @ tips[2]:.3f}. You ask for {t:.2f}: {outcome}."
         )
 
-    controls = {"s": slider("A·B = B·C", 0, 1, 0.9, 0.05), "t": slider("A·C", -1, 1, 0.8, 0.05)}
-    return Live(draw, controls, panels=2, size=(8, 3.2))
+    controls = {"s": slider("A·B = B·C", 0, 1, 0.5, 0.05), "t": slider("A·C", -1, 1, 0.8, 0.05)}
+    live = Live(draw, controls, panels=2, size=(8, 3.2))
+    return live.story(
+        Step("A·B = B·C = {s}, and we ask for A·C = {t}."),
+        Step("Raise A·B and B·C to {s}.", s=[0.7, 0.9]),
+        Step("Ask for A·C = {t}.", t=[0.65, 0.6, 0]),
+    )
 
 
 def gram_witness() -> Live:
@@ -80,7 +86,13 @@ def gram_witness() -> Live:
         "n": slider("points", 2, 12, 3, 1),
         "spacing": slider("spacing", 0.1, 2, 1, 0.1),
     }
-    return Live(draw, controls, panels=3, size=(9, 3.1))
+    live = Live(draw, controls, panels=3, size=(9, 3.1))
+    box, peak, bell, mesa = list(_CANDIDATES)[:4]
+    caption = "Spacing {spacing}, with the {k}."
+    return live.story(
+        Step(caption, k=box, spacing=[1, 1.5]),
+        *(Step(caption, k=k, spacing=[1, 0.6]) for k in (peak, bell, mesa)),
+    )
 
 
 def rbf_spectrum() -> Live:
@@ -109,7 +121,12 @@ def rbf_spectrum() -> Live:
             f"gets {np.sum(solution.predict(X) != y)} of the training points wrong."
         )
 
-    return Live(draw, {"gamma": log_slider("γ", -3, 3, 1)}, panels=panels, size=(9, 3))
+    live = Live(draw, {"gamma": log_slider("γ", -3, 3, 1)}, panels=panels, size=(9, 3))
+    return live.story(
+        Step("γ = {gamma}."),
+        Step("Lower γ to {gamma}.", gamma=[0.1, 0.01, 0.001]),
+        Step("Raise γ to {gamma}.", gamma=[1, 10, 100, 1000]),
+    )
 
 
 def _draw_witness(ax: Axes, x: np.ndarray, verdict: Verdict) -> None:

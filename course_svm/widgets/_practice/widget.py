@@ -19,6 +19,7 @@ from course_svm.widgets._practice.diagnosis import (
     mistake_in_multipliers,
 )
 from course_svm.widgets._practice.typed_numbers import read_numbers
+from course_svm.widgets._story import Step
 
 _HELP = {"none": "nothing", "the support vectors": "support", "the solution": "solution"}
 _SUBSCRIPTS = "₁₂₃₄₅₆₇₈"
@@ -68,7 +69,15 @@ def practice(seed: int = 1, n: int = 5) -> Live:
 
     # Leaving a box sends its text and draws a frame, so "Check" has nothing more to do.
     buttons = {"Check": lambda: None, "New problem": new_problem}
-    return Live(draw, boxes | {"show": show}, size=(7, 3.6), buttons=buttons)
+    live = Live(draw, boxes | {"show": show}, size=(7, 3.6), buttons=buttons)
+    w, alpha, doubled = (", ".join(map(str, one)) for one in (best.w, best.alpha, 2 * best.alpha))
+    return live.story(
+        Step("Solve this on paper before you go on."),
+        Step("A hint: these are the support vectors.", show="support"),
+        Step("Type w = ({w}) and b = {b}.", w=w, b=str(best.b)),
+        Step("Make a mistake on purpose, and double α: ({alpha}).", alpha=doubled),
+        Step("Type α = ({alpha}), and show the solution.", alpha=alpha, show="solution"),
+    )
 
 
 def _box(label: str, example: str, width: str) -> ipywidgets.Text:
