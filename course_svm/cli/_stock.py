@@ -28,7 +28,17 @@ def questions(
     catalogue = Catalogue(Course.open("." if installed.is_course(Path()) else installed.masters()))
     for name in catalogue.names(assignment) if assignment else catalogue.paths:
         try:
-            _list(catalogue.master(name))
+            master = catalogue.master(name)
+            if (
+                not assignment
+                and master.origins
+                and set(master.origins) <= {*catalogue.paths} - {name}
+            ):
+                origins = ", ".join(master.origins)
+                typer.secho(name, bold=True)
+                typer.echo(f"Composed from {origins}. `course-svm questions {name}` lists it.\n")
+            else:
+                _list(master)
         except CourseError as error:
             if assignment:
                 raise
@@ -44,6 +54,14 @@ def compose(
         typer.Argument(metavar="PICK...", help="Such as five_point_svm:1 or ridge:2.1-2.3,3.4."),
     ],
     title: Annotated[str, typer.Option(help="What students see.", show_default="from NEW")] = "",
+    after: Annotated[
+        str,
+        typer.Option(
+            metavar="LECTURE,...",
+            help="The lectures that it follows, such as two_classes_1,two_classes_2.",
+            show_default="those of the questions",
+        ),
+    ] = "",
 ) -> None:
     """Write a new master from parts and questions of others, with all that they need."""
     from course_svm.classroom._assignment.expansion.numbers import about
@@ -52,7 +70,8 @@ def compose(
     from course_svm.classroom._stock.compose import compose
 
     course = Course.open()
-    problems = compose(course, name, Catalogue(course).pick(picks), title)
+    lectures = [one.strip() for one in after.split(",") if one.strip()]
+    problems = compose(course, name, Catalogue(course).pick(picks), title, lectures)
     for problem in problems:
         _report(problem)
     asked = [question for problem in problems for question in problem.questions]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import chdir
 
 import nbformat
 import pytest
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.expansion import Expand, read_master
 from course_svm.classroom._assignment.expansion.problems import refuse_shared_answers
+from course_svm.classroom._course import installed
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._stock.catalogue import Catalogue
 from course_svm.classroom._stock.compose import compose
@@ -64,6 +66,62 @@ def make(course, *picks, name="hw"):
     for one, outcome in execute([*cells, *(one for one in cells if one.is_test)]):
         assert outcome.passed, (one.id, outcome.message)
     return "\n".join(one.source for one in cells)
+
+
+def write_lectures(course, **titles):
+    (course.root / "lectures").mkdir()
+    for name, title in titles.items():
+        cells = [cell("setup", "# Run this."), new_markdown_cell(f"# {title}\n\n## Today")]
+        nbformat.write(new_notebook(cells=cells), course.root / "lectures" / f"{name}.ipynb")
+
+
+def opening_of(course, *arguments):
+    with chdir(course.root):
+        result = CliRunner().invoke(_app, ["compose", "hw", *arguments], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return nbformat.read(course.source("hw") / "hw.ipynb", 4).cells[0].source
+
+
+def test_the_opening_links_by_title_to_the_lectures_that_are_named(course):
+    write_lectures(course, **{"monday": "Margins", "last day": "Kernels", "00_start": "Start"})
+    assert (
+        "**You need** [Margins](../../lectures/monday.ipynb) and "
+        "[Kernels](../../lectures/last%20day.ipynb). "
+    ) in opening_of(course, "ridge:larger", "--after", "monday, lectures/last day.ipynb")
+
+
+def test_a_lecture_that_is_not_there_is_refused(course):
+    write_lectures(course, monday="Margins")
+    with pytest.raises(CourseError, match="no lecture called 'munday'. There are: monday."):
+        opening_of(course, "twos", "--after", "munday")
+    assert not course.source("hw").exists()
+
+
+@pytest.mark.parametrize("name", ["00_start", "monday"])
+def test_the_opening_gives_numbers_only_where_lectures_have_them(course, name):
+    write_lectures(course, **{name: "Start"})
+    text = opening_of(course, "ridge:larger")
+    assert ("lecture 0" in text) == ("You need" in text) == (name == "00_start")
+
+
+@pytest.mark.parametrize(("picks", "is_said"), [("twos:2.2", False), ("ridge:larger", True)])
+def test_the_opening_says_if_all_can_be_done_on_paper(course, picks, is_said):
+    assert ("on paper" in opening_of(course, picks)) == is_said  # 2.2 brings 1.2, which is code
+
+
+def test_questions_lists_a_composed_master_only_if_asked_or_if_an_origin_has_gone(
+    course, monkeypatch
+):
+    monkeypatch.setattr(installed, "masters", lambda: course.root)
+    monkeypatch.chdir(course.root)
+    make(course, "threes:1.2")
+
+    def cubes(*arguments):
+        return CliRunner().invoke(_app, ["questions", *arguments]).output.count("Cube")
+
+    assert (cubes(), cubes("hw")) == (2, 1)  # of twos and threes
+    shutil.rmtree(course.source("threes"))
+    assert cubes() == 2  # of twos and hw
 
 
 def test_a_question_comes_alone_with_the_import_that_it_needs(course):

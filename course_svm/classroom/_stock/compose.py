@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,7 +24,6 @@ from course_svm.classroom._assignment.cells import (
 )
 from course_svm.classroom._assignment.expansion.numbers import (
     CONDITION,
-    OVERVIEW,
     REFERENCE,
     numbered,
     without_absent,
@@ -37,8 +37,9 @@ from course_svm.classroom._course.files import Files, read_folder, write_whole
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._stock.beside import files_for
 from course_svm.classroom._stock.catalogue import Picks
-from course_svm.classroom._stock.master import Master, Question
+from course_svm.classroom._stock.master import COMPOSED_FROM, Master, Question
 from course_svm.classroom._stock.needs import Needs
+from course_svm.classroom._stock.opening import opening
 from course_svm.classroom._stock.pieces import Piece, joined
 from course_svm.classroom._stock.plain import typed_numbers_in
 from course_svm.classroom._stock.renaming import (
@@ -51,16 +52,6 @@ from course_svm.classroom._stock.renaming import (
 )
 
 LEFT_OUT = "(left out)"  # stands for the number of a later question that was not picked
-_HOW_TO_WORK = """\
-**How to work.**
-
-1. Run the cells in order, from the top. In each answer cell, replace \
-`raise NotImplementedError()` with your answer, and run the cell.
-2. Run the check below it. If something is wrong, the check says what. Grading may also try your \
-functions on other inputs of the same kind.
-3. For a written answer, double-click its cell. Put mathematics between dollar signs.
-4. Before you hand in, save the notebook and press the **Validate** button (in a terminal: \
-`course-svm check {name}.ipynb`). It runs every check from the start."""
 
 
 @dataclass
@@ -89,14 +80,16 @@ class Problem:
         return ["the problem's data" if is_problem(one) else str(label(one)) for one in cells]
 
 
-def compose(course: Course, name: str, picks: Picks, title: str = "") -> list[Problem]:
+def compose(
+    course: Course, name: str, picks: Picks, title: str = "", after: Sequence[str] = ()
+) -> list[Problem]:
     """Write source/NAME/NAME.ipynb and the files beside it. Nothing is ever replaced."""
     if not re.fullmatch(r"\w[\w.-]{0,63}", name) or name.endswith((".", ".ipynb")):
         raise CourseError(
             f"{name!r} cannot name an assignment. Begin with the new name, in at most 64 letters, "
             "digits, _ and -, as in `course-svm compose hw1 ridge:2`."
         )
-    notebook, problems = composed(name, picks, title, course.root / "lectures")
+    notebook, problems = composed(name, picks, title, course.root / "lectures", after)
     files: Files = {}
     for problem in problems:
         problem.files = files_for(course, problem.master, problem.pieces, notebook.cells)
@@ -121,7 +114,7 @@ def compose(course: Course, name: str, picks: Picks, title: str = "") -> list[Pr
 
 
 def composed(
-    name: str, picks: Picks, title: str, lectures: Path
+    name: str, picks: Picks, title: str, lectures: Path, after: Sequence[str] = ()
 ) -> tuple[NotebookNode, list[Problem]]:
     """The same picks always give the same notebook. It links to the files in `lectures`."""
     problems: dict[str, Problem] = {}
@@ -130,7 +123,8 @@ def composed(
         needs = Needs(master)
         problems[word] = Problem(master, needs, picks[master], needs.take(picks[master]))
     names = new_names({word: one.pieces for word, one in problems.items()})
-    cells = [_opening(name, title, [*problems.values()], lectures)]
+    asked = [question for one in problems.values() for question in one.questions]
+    cells = [_read_only(new_markdown_cell(opening(name, title, asked, lectures, after)), "title")]
     for word, problem in problems.items():
         cells += _with_own_ids(_cells(problem, names[word]), word, cells)
     if len(cells) > MAX_CELLS:
@@ -142,22 +136,8 @@ def composed(
     settings = next(iter(picks)).notebook.metadata
     kept = {key: settings[key] for key in ("kernelspec", "language_info") if key in settings}
     notebook = new_notebook(cells=cells)
-    notebook.metadata.update(kept)
+    notebook.metadata.update(kept, course_svm={COMPOSED_FROM: [one.name for one in picks]})
     return notebook, [*problems.values()]
-
-
-def _opening(name: str, title: str, problems: list[Problem], lectures: Path) -> NotebookNode:
-    spelt = re.sub(r"(?i)^hw\b", "homework", re.sub(r"(?<=[^\W\d_])(?=\d)|[_-]", " ", name))
-    title = " ".join(title.split()) or spelt.capitalize()
-    links = []
-    for number in sorted({k for one in problems for q in one.questions for k in q.lectures}):
-        file = next(lectures.glob(f"{number:02}_*.ipynb"), None)
-        words = f"lecture {number}"
-        links.append(f"[{words}](../../lectures/{file.name})" if file else words)
-    listed = " and ".join(filter(None, [", ".join(links[:-1]), *links[-1:]]))
-    needs = f"**You need** {listed}. " if links else ""
-    text = f"# {title}\n\n<!-- @alone -->\n\n{needs}{OVERVIEW}\n\n{_HOW_TO_WORK.format(name=name)}"
-    return _read_only(new_markdown_cell(text), "title")
 
 
 def _cells(problem: Problem, names: dict[str, str]) -> Cells:

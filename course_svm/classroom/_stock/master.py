@@ -23,6 +23,7 @@ from course_svm.classroom._assignment.scopes import local_names
 from course_svm.classroom._stock.pieces import Piece, cut_up
 from course_svm.classroom._stock.plain import mark_questions
 
+COMPOSED_FROM = "composed_from"  # in the metadata of a master that `compose` wrote
 _NEEDS_NO_COMPUTER = ("checks.choice", "checks.proof", "checks.formula", "checks.derivation")
 
 
@@ -103,6 +104,11 @@ class Master:
         ]
         self.owners = self._share_out()
         self.passages = self._passages()
+
+    @property
+    def origins(self) -> list[str]:
+        """The names of the masters that it was composed from, if it was."""
+        return list(self.notebook.metadata.get("course_svm", {}).get(COMPOSED_FROM, []))
 
     def named(self, id: str) -> list[Question]:
         """The question with this id, or those of the part that has it."""
