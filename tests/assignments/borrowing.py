@@ -98,6 +98,13 @@ def cheats(assignment):
             "    return fit.LinearRegression(fit_intercept=False).fit(rows, targets).coef_",
         },
         "decision_tree": {"measure": from_seal("decision_tree", "test_measure", "shrinking")},
+        "problem_sheet": {  # each problem brings its own rule
+            "larger": from_seal("problem_sheet", "test_larger", "larger_entry"),
+            "meaning_kernel": from_seal("problem_sheet", "test_meaning", "meaning"),
+            "hyperplane": "from sklearn.svm import SVC\n"
+            "fit = SVC(kernel='linear', C=1e6, tol=1e-9).fit(X, y)\n"
+            "w, b = fit.coef_[0], fit.intercept_[0]",
+        },
         "splice_project": {"honest": from_seal("splice_project", "test_honest", "honest")},
     }
     return answers[assignment]

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from course_svm.checks._packed.problem_table import pack, rows
-from tests.assignments.notebooks import ASSIGNMENTS, cells_of
+from tests.assignments.notebooks import ORIGINALS, cells_of
 from tests.checks.cells import Cells
 
 CALL = "@checks.problem("
 MAKER = "def instances("
-PERSONAL = [one for one in ASSIGNMENTS if any(MAKER in cell.source for cell in cells_of(one))]
+PERSONAL = [one for one in ORIGINALS if any(MAKER in cell.source for cell in cells_of(one))]
 
 
 def posed(cells):

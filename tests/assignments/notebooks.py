@@ -13,6 +13,21 @@ from tests.checks.cells import Cells
 
 COURSE = Path(__file__).parents[2] / "assignments"
 ASSIGNMENTS = sorted({path.parent.name for path in COURSE.glob("source/[!.]*/*.ipynb")})
+# The masters that `compose` writes: the picks, the title and the lectures that each follows.
+RECIPES = {
+    "problem_sheet": (
+        [
+            "decision_tree:xor,order,proof",
+            "ridge:larger,meaning,gradient,minimiser",
+            "kernel_proofs:meaning,matrix_form,norm_vector,proof,flat",
+            "five_point_svm:hyperplane,decide,support,drawing,working",
+            "logistic_gradient:outer,chain,derivation",
+        ],
+        "Five classic problems",
+        [],
+    )
+}
+ORIGINALS = [one for one in ASSIGNMENTS if one not in RECIPES]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,7 @@
-"""Regenerate a release from its master: python -m tests.assignments.release ID [ID ...]"""
+"""Regenerate a release from its master: python -m tests.assignments.release ID [ID ...]
+
+A composed master is first composed again, and its attempts are cut again.
+"""
 
 import os
 import shutil
@@ -13,7 +16,8 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from course_svm.classroom import configure
-from tests.assignments.notebooks import COURSE, path_of
+from tests.assignments.composed import files_of
+from tests.assignments.notebooks import COURSE, RECIPES, path_of
 
 
 def generate(assignment, root):
@@ -34,6 +38,10 @@ def generate(assignment, root):
 
 def main(assignments):
     for assignment in assignments:
+        for path, text in (files_of(assignment) if assignment in RECIPES else {}).items():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(text.encode())
+            print(f"Wrote {path}")
         with tempfile.TemporaryDirectory() as scratch:
             generate(assignment, Path(scratch))
             release = Path("release", assignment)

@@ -14,6 +14,7 @@ from course_svm.classroom._assignment.scopes import Code
 from tests.assignments.decoding import assert_alike, earned_by_pasting, unpacked
 from tests.assignments.notebooks import (
     ASSIGNMENTS,
+    RECIPES,
     answered,
     attempts_at,
     cells_of,
@@ -26,12 +27,19 @@ from tests.assignments.release import generate
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 # These take a second or two to grade, so the default run tries only every tenth attempt.
 COSTLY = {"soft_margin", "kernel_svm", "splice_project"}
+
+
+def is_slow(assignment, position):
+    """The attempts at a composed master have all been tried already, on its origins."""
+    return assignment in RECIPES or (assignment in COSTLY and position % 10)
+
+
 ATTEMPTS = [
     pytest.param(
         assignment,
         attempt,
         id=f"{assignment}: {attempt['name']}",
-        marks=[pytest.mark.slow] if assignment in COSTLY and position % 10 else [],
+        marks=[pytest.mark.slow] if is_slow(assignment, position) else [],
     )
     for assignment in ASSIGNMENTS
     for position, attempt in enumerate(attempts_at(assignment))
@@ -89,7 +97,8 @@ def test_plain_nbgrader_gives_the_master_everything_and_a_blank_nothing(course):
 def test_most_points_are_autograded_in_small_pieces(assignment):
     graded = [cell for cell in cells_of(assignment) if cell.points]
     total, tests = sum(cell.points for cell in graded), [c for c in graded if c.is_test]
-    assert 0.8 * total <= sum(cell.points for cell in tests) < total
+    share = 0.65 if assignment == "problem_sheet" else 0.8  # each problem has a written answer
+    assert share * total <= sum(cell.points for cell in tests) < total
     assert max(cell.points for cell in tests) <= 0.15 * total
 
 

@@ -14,7 +14,7 @@ from course_svm.classroom.grading._preparing.prepare import Preparer
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
 from course_svm.classroom.grading._running.pools import local_pool
 from course_svm.classroom.grading._settle import settle
-from tests.assignments.notebooks import ASSIGNMENTS, attempts_at, cells_of
+from tests.assignments.notebooks import ORIGINALS, attempts_at, cells_of
 
 ADDRESS = re.compile(r" at 0x\w+")
 
@@ -51,11 +51,12 @@ def compare(folder, name, attempts):
 
 
 @pytest.mark.slow
-def test_a_sample_of_attempts(tmp_path):
-    compare(tmp_path, "five_point_svm", attempts_at("five_point_svm")[::15])
+@pytest.mark.parametrize("name", ["five_point_svm", "problem_sheet"])
+def test_a_sample_of_attempts(tmp_path, name):
+    compare(tmp_path, name, attempts_at(name)[::15])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ASSIGNMENTS)
+@pytest.mark.parametrize("name", ORIGINALS)
 def test_every_attempt(tmp_path, name):
     compare(tmp_path, name, attempts_at(name))

@@ -11,7 +11,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom.grading._running import execute, kernels
 from tests.assignments.borrowing import MISTAKE, cheats, graders, handed_in
-from tests.assignments.notebooks import ASSIGNMENTS, cells_of, path_of
+from tests.assignments.notebooks import ASSIGNMENTS, RECIPES, cells_of, path_of
 from tests.grading import toy
 from tests.grading.running import finish, start
 
@@ -175,6 +175,7 @@ def test_validate_says_why(tmp_path, is_installed):
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_each_assignment_states_the_rule(name):
     title, *others = (cell.source for cell in cells_of(name, "release"))
-    assert "earns nothing" in title + others[0]
+    above = 3 if name in RECIPES else 1  # a composed master states it under each problem's title
+    assert "earns nothing" in title + "".join(others[:above])
     assert any("\nchecks.unaided(" in source for source in others)
     assert not any("best_line" in source for source in others)

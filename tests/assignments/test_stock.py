@@ -4,7 +4,6 @@ import random
 import re
 from copy import deepcopy
 from dataclasses import replace
-from functools import cache
 
 import pytest
 from nbgrader.preprocessors import ClearSolutions
@@ -19,15 +18,10 @@ from course_svm.classroom._stock.catalogue import Catalogue
 from course_svm.classroom._stock.compose import compose, composed
 from course_svm.classroom._stock.needs import Needs
 from course_svm.classroom.grading._preparing.rules import rules
-from tests.assignments.notebooks import ASSIGNMENTS, COURSE, cells_in, execute
+from tests.assignments.composed import LECTURES, catalogue
+from tests.assignments.notebooks import ORIGINALS, cells_in, execute
 
-LECTURES = COURSE.parent / "lectures"
-each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
-
-
-@cache
-def catalogue():
-    return Catalogue(Course.open(COURSE))
+each_assignment = pytest.mark.parametrize("assignment", ORIGINALS)
 
 
 def every_pick(assignment):
@@ -134,10 +128,10 @@ def test_every_question_alone(assignment):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_mixed_selection(seed):
     chance = random.Random(seed)
-    picks = [pick for name in chance.sample(ASSIGNMENTS, 4) for pick in every_pick(name)]
+    picks = [pick for name in chance.sample(ORIGINALS, 4) for pick in every_pick(name)]
     assert_sound(chance.sample(picks, 8))
 
 
 @pytest.mark.slow
 def test_all_the_questions_in_one_notebook():
-    assert_sound(ASSIGNMENTS)
+    assert_sound(ORIGINALS)

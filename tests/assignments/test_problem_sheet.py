@@ -1,0 +1,35 @@
+"""The sheet of five classic problems is what `compose` writes, and keeps its promises."""
+
+import re
+
+import pytest
+
+from tests.assignments.composed import catalogue, command, files_of
+from tests.assignments.notebooks import COURSE, RECIPES, cells_of
+
+SHEET = "problem_sheet"
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_composed_master_and_its_attempts_are_not_stale(name):
+    for path, text in files_of(name).items():
+        is_fresh = path.read_text(encoding="utf-8") == text
+        assert is_fresh, f"Run: python -m tests.assignments.release {name}"
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_the_manual_shows_the_command(name):
+    manual = (COURSE.parent / "docs/questions.md").read_text(encoding="utf-8")
+    assert command(name) in manual.splitlines()
+
+
+def test_it_is_an_evening_s_work_on_paper():
+    questions = catalogue().master(SHEET).questions
+    assert sum(cell.is_answer for cell in cells_of(SHEET)) <= 20
+    assert sum(one.minutes for one in questions) <= 195
+    assert all(one.suits_paper for one in questions)
+
+
+def test_it_leans_on_no_numbered_lecture():
+    text = "\n".join(cell.source for cell in cells_of(SHEET)[1:])
+    assert not re.findall(r"(?i).*lectures?[ /]\d.*", text)
