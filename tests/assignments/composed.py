@@ -23,7 +23,7 @@ def catalogue():
 
 def command(name):
     picks, title, after = RECIPES[name]
-    options = ["--title", title, *(["--after", ",".join(after)] if after else [])]
+    options = ["--title", title, "--after", ",".join(after)]
     return shlex.join(["course-svm", "compose", name, *picks, *options])
 
 

@@ -24,7 +24,7 @@ RECIPES = {
             "logistic_gradient:outer,chain,derivation",
         ],
         "Five classic problems",
-        [],
+        ["two_classes_1", "two_classes_2"],
     )
 }
 ORIGINALS = [one for one in ASSIGNMENTS if one not in RECIPES]

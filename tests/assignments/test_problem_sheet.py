@@ -1,11 +1,14 @@
 """The sheet of five classic problems is what `compose` writes, and keeps its promises."""
 
 import re
+import shlex
 
 import pytest
+from typer.testing import CliRunner
 
+from course_svm.cli import _app
 from tests.assignments.composed import catalogue, command, files_of
-from tests.assignments.notebooks import COURSE, RECIPES, cells_of
+from tests.assignments.notebooks import COURSE, RECIPES, cells_of, path_of
 
 SHEET = "problem_sheet"
 
@@ -23,6 +26,18 @@ def test_the_manual_shows_the_command(name):
     assert command(name) in manual.splitlines()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RECIPES)
+def test_the_command_writes_the_shipped_master(name, tmp_path, monkeypatch):
+    (tmp_path / "nbgrader_config.py").touch()
+    (tmp_path / "source").mkdir()
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(_app, shlex.split(command(name))[1:], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    written = path_of(name, course=tmp_path)
+    assert written.read_text(encoding="utf-8") == path_of(name).read_text(encoding="utf-8")
+
+
 def test_it_is_an_evening_s_work_on_paper():
     questions = catalogue().master(SHEET).questions
     assert sum(cell.is_answer for cell in cells_of(SHEET)) <= 20
@@ -31,5 +46,5 @@ def test_it_is_an_evening_s_work_on_paper():
 
 
 def test_it_leans_on_no_numbered_lecture():
-    text = "\n".join(cell.source for cell in cells_of(SHEET)[1:])
+    text = "\n".join(cell.source for cell in cells_of(SHEET))
     assert not re.findall(r"(?i).*lectures?[ /]\d.*", text)
