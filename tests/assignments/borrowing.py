@@ -105,6 +105,12 @@ def cheats(assignment):
             "fit = SVC(kernel='linear', C=1e6, tol=1e-9).fit(X, y)\n"
             "w, b = fit.coef_[0], fit.intercept_[0]",
         },
+        "first_svm": {
+            "slack": "from course_svm.geometry import Hyperplane\n"
+            "slack = Hyperplane(w_wide, b_wide).slack(X, y)",
+            "remedies": from_seal("first_svm", "test_remedies", "remedies"),
+            "meaning": from_seal("first_svm", "test_meaning", "meaning"),
+        },
         "splice_project": {"honest": from_seal("splice_project", "test_honest", "honest")},
     }
     return answers[assignment]

@@ -26,7 +26,7 @@ from tests.assignments.release import generate
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 # These take a second or two to grade, so the default run tries only every tenth attempt.
-COSTLY = {"soft_margin", "kernel_svm", "splice_project"}
+COSTLY = {"first_svm", "soft_margin", "kernel_svm", "splice_project"}
 
 
 def is_slow(assignment, position):
