@@ -8,7 +8,15 @@ from typer.testing import CliRunner
 
 from course_svm.cli import _app
 from tests.assignments.composed import catalogue, command, files_of
-from tests.assignments.notebooks import COURSE, RECIPES, cells_of, path_of
+from tests.assignments.instances import CALL, instances_of, on_instance
+from tests.assignments.notebooks import (
+    COURSE,
+    RECIPES,
+    answered,
+    cells_of,
+    failures,
+    path_of,
+)
 
 SHEET = "problem_sheet"
 
@@ -48,3 +56,19 @@ def test_it_is_an_evening_s_work_on_paper():
 def test_it_leans_on_no_numbered_lecture():
     text = "\n".join(cell.source for cell in cells_of(SHEET))
     assert not re.findall(r"(?i).*lectures?[ /]\d.*", text)
+
+
+@pytest.mark.slow
+def test_three_of_its_problems_are_personal():
+    origins, cells = iter(["decision_tree", "kernel_proofs", "five_point_svm"]), []
+    for cell in cells_of(SHEET):
+        is_problem = CALL in cell.source
+        cells += on_instance([cell], instances_of(next(origins))[1000]) if is_problem else [cell]
+    assert failures(cells) == {}
+    classic = {
+        "xor": "xor_tree = (0, 0.5, (1, 0.5, -1, 1), (1, 0.5, 1, -1))",
+        "flat": "flat_z = [3, -4, 1]",
+        "hyperplane": "w, b = [-1, 2], -2",
+    }
+    assert failures(answered(cells_of(SHEET), classic)) == {}
+    assert {"test_xor", "test_flat", "test_widest"} <= set(failures(answered(cells, classic)))
