@@ -114,12 +114,16 @@ def _markdown(source: str, folder: Path, attachments: NotebookNode | None = None
 
 
 class _Renderer(IPythonRenderer):
-    # To embed pictures, nbconvert parses each piece of HTML alone, which closes its open tags.
     def inline_html(self, html: str) -> str:
-        return super().inline_html(html) if "<img" in html else html
+        """Embed pictures only. nbconvert would close open tags, and so end a fold too early."""
+        return re.sub(
+            r"""(<img\s(?:[^<>]*?\s)?src=)(["']?)((?<=["']).*?|[^\s>]+)\2""",
+            lambda tag: f'{tag[1]}"{self._embed_image_or_attachment(tag[3])}"',
+            html,
+        )
 
     def block_html(self, html: str) -> str:
-        return super().block_html(html) if "<img" in html else html
+        return f"{self.inline_html(html)}\n"
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         """The deck travels alone, so a link to a neighbouring file would lead nowhere."""

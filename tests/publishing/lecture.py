@@ -1,8 +1,10 @@
 """A lecture that has one of everything, and ways to run the command line and watch a page."""
 
+import re
 from contextlib import chdir
 
 import nbformat
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
@@ -80,6 +82,17 @@ def typeset(page, path):
         const raw = copy.textContent.match(/.{0,30}(\\$|\\\\[a-z(]{2}).{0,30}/g) ?? [];
         return [...broken.map((part) => part.closest("mjx-container").textContent), ...raw];
     }""")
+
+
+def raw_markup(html):
+    """The HTML and Markdown that a page shows as text, outside its code and formulas."""
+    page = BeautifulSoup(html, "html.parser")
+    for part in page.select("script, style, pre, code, .math"):
+        part.extract()
+    text = re.sub(r"(?s)\$\$.+?\$\$|\$.+?\$", "x", page.get_text())
+    return re.findall(
+        r"(?m).{0,30}(?:</?[a-z]+[ >]|<!--|\*\*|\]\(|`|\|:?-|^#+ |&\w+;).{0,30}", text
+    )
 
 
 def assert_question_and_widget_work(page, show):

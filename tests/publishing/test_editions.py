@@ -8,13 +8,16 @@ import re
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course_svm.classroom._course import installed
 from course_svm.publishing.lectures import Code, code_display, notebooks_in
-from tests.publishing.lecture import FOLDED, REMOVED
+from course_svm.publishing.slides import lay_out
+from tests.publishing.lecture import FOLDED, REMOVED, raw_markup
 
 LECTURES = installed.notebooks() / "lectures"
+every_notebook = pytest.mark.parametrize("path", notebooks_in(LECTURES), ids=lambda path: path.stem)
 NEEDS_A_KERNEL = re.compile(
     r"▸|\bRun All\b|Shift.Enter|toolbar|folded cells|\b(re)?run (this|the|that) notebook"
     r"|\b(run|rerun|change|edit|uncomment)( \S+){0,5} cells?\b|\b(change|edit) the code\b"
@@ -47,12 +50,23 @@ def untrue(cells, edition):
                 yield sentence
 
 
-@pytest.mark.parametrize("path", notebooks_in(LECTURES), ids=lambda path: path.stem)
+@every_notebook
 def test_a_notebook_says_only_what_is_true_on_the_site_and_in_its_deck(path):
     cells = nbformat.read(path, 4).cells
     assert list(untrue(cells, "site")) == []
     if any("slideshow" in cell.metadata for cell in cells):
         assert list(untrue(cells, "slides")) == []
+
+
+@every_notebook
+def test_its_deck_shows_no_markup_and_keeps_each_fold_whole(path):
+    notebook = nbformat.read(path, 4)
+    notebook.cells = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+    slides = lay_out(notebook, LECTURES)
+    for part in (part for slide in slides for step in (*slide.steps, slide.notes) for part in step):
+        assert raw_markup(part) == []
+        assert part.count("<details") == part.count("</details>"), part
+        assert not BeautifulSoup(part, "html.parser").select("details[open]")
 
 
 @pytest.mark.parametrize(

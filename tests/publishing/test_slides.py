@@ -10,6 +10,7 @@ from bs4 import BeautifulSoup
 from course_svm._errors import CourseError
 from course_svm.classroom._course import installed
 from course_svm.publishing.lectures import Code, code_display
+from course_svm.publishing.slides import lay_out
 from tests.publishing.lecture import FOLDED, assert_question_and_widget_work, run, typeset, watch
 
 
@@ -86,6 +87,18 @@ def test_html_in_prose_stays_html_so_a_solution_stays_folded(tmp_path):
     fold = BeautifulSoup((tmp_path / "mine.html").read_bytes(), "html.parser").details
     assert fold.p.text == "As 1 < 2 " and fold.b.text == "1"
     assert fold.img["src"].startswith("data:image/png")
+
+
+@pytest.mark.parametrize(
+    "picture", ['<img src="a.png">', "<img width=9 src=a.png>", "<img src='attachment:b.png'/>"]
+)
+def test_a_picture_directly_under_the_summary_does_not_end_the_fold(tmp_path, picture):
+    (tmp_path / "a.png").write_bytes(b"picture")
+    prose = f"Why?\n\n<details><summary>Solution</summary>\n{picture}\n\nBecause.\n\n</details>"
+    cell = nbformat.v4.new_markdown_cell(prose, attachments={"b.png": {"image/png": "AAAA"}})
+    [slide] = lay_out(nbformat.v4.new_notebook(cells=[cell]), tmp_path)
+    fold = BeautifulSoup(slide.steps[0][0], "html.parser").details
+    assert "Because." in fold.text and fold.img["src"].startswith("data:image/png")
 
 
 def test_without_the_typesetter_it_gives_the_command(course, monkeypatch):
