@@ -12,13 +12,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import nbformat
 from nbformat import NotebookNode
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.links import relinked
+from course_svm.classroom._assignment.links import path_from, relinked, targets
 from course_svm.classroom._course.files import write_folder
 from course_svm.classroom._course.installed import MANUALS, notebooks
 from course_svm.publishing.lectures import (
@@ -34,9 +34,17 @@ from course_svm.publishing.pages import TEMPLATES, mathjax, render
 MAX_KERNELS = 4
 _FILE_LIST = ".course-svm-site"  # what the last build wrote, and so what the next may remove
 _TAGS = {Code.FOLDED: "hide-input", Code.REMOVED: "remove-input", Code.SOLUTION: "hide-cell"}
+_CODE = r"(?P<code>`+|~~~) .*? (?P=code)"
+_COMMENT = re.compile(rf"{_CODE} | <!-- .*? -->", re.VERBOSE | re.DOTALL)
 _LOCAL_LINK = re.compile(
-    r"(?<!!)\[(?P<text>[^][]+)\]"
-    r"\((?=[^)])(?P<file>[^()#:\s]+\.(?:ipynb|md))?(?:#(?P<heading>[^()\s]+))?\)"
+    rf"""
+    {_CODE}
+  | (?P<opening> \]\( <? | (?P<tag> <a\s (?:[^<>]*?\s)? href=["'] ) )
+    (?P<file> (?!/) [^:\#<>()"'\n]+? \.(?:ipynb|md) )?
+    (?: \# (?P<heading> (?: [^\s<>()"'] | '(?![\s>]) | \([^\s()]*\) )+ ) )?
+    (?= [ )>"'] )
+    """,
+    re.VERBOSE | re.DOTALL,
 )
 
 
@@ -69,28 +77,50 @@ def _write_sources(lectures: Path, source: Path, announce: Callable[[Path], None
     static = source / "_static"
     (static / "frames").mkdir(parents=True)
     (static / "mathjax.js").write_text(mathjax(), encoding="utf-8")
-    for name in ("typeset.js", "recording.js", "recording.css", "site.css"):
+    for name in ("typeset.js", "search.js", "recording.js", "recording.css", "site.css"):
         shutil.copyfile(TEMPLATES / name, static / name)
 
     paths = notebooks_in(lectures)
-    pages = {path.name for path in paths} | {f"{name}.md" for name in MANUALS}
+    pages = {f"lectures/{path.name}" for path in paths} | {f"docs/{name}.md" for name in MANUALS}
     for name in MANUALS:
         manual = (notebooks() / "docs" / f"{name}.md").read_text(encoding="utf-8")
-        (source / f"{name}.md").write_text(_relink(manual, pages), encoding="utf-8")
+        (source / f"{name}.md").write_text(_relink(manual, "docs", pages), encoding="utf-8")
 
-    names = [path.stem for path in paths if path.stem != "start"]
     front = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# The course")])
+    linked: list[str] = []
     with ThreadPoolExecutor(min(MAX_KERNELS, os.cpu_count() or 1)) as pool:
         for path, notebook in zip(paths, pool.map(run, paths), strict=True):
             _prepare(notebook, pages, static / "frames")
             if path.stem == "start":
                 front = notebook
+                linked = [file for cell in front.cells for file in targets(cell.source)]
             else:
                 nbformat.write(notebook, source / path.name)
             announce(path)
-    contents = render("contents.md", lectures=names, manuals=MANUALS)
+    parts = table_of_contents([path.name for path in paths if path.stem != "start"], linked)
+    contents = render("contents.md", **parts, manuals=MANUALS)
     front.cells.insert(1, nbformat.v4.new_markdown_cell(contents))
     nbformat.write(front, source / "index.ipynb")
+
+
+def table_of_contents(names: list[str], linked: list[str]) -> dict[str, list[str]]:
+    """Sort the notebooks into the site's parts. `linked` has the start page's links, in order.
+
+    A short course has no number, and the start page offers it above its list of numbered lectures.
+    """
+    numbers = {name: int(number[0]) for name in names if (number := re.match(r"\d+", name))}
+    numbered = sorted(numbers, key=numbers.__getitem__)
+    reference = [name for name in names if name == "reference.ipynb"]
+    others = [
+        name
+        for name in dict.fromkeys(linked + names)
+        if name in names and name not in numbered + reference
+    ]
+    last_link = {name: place for place, name in enumerate(linked)}
+    above_the_list = linked[: min((last_link[one] for one in numbers if one in linked), default=0)]
+    short = [name for name in others if name in above_the_list]
+    lectures = numbered + [name for name in others if name not in short]
+    return {"short_courses": short, "lectures": lectures, "reference": reference}
 
 
 def _prepare(notebook: NotebookNode, pages: set[str], frames: Path) -> None:
@@ -107,7 +137,8 @@ def _prepare(notebook: NotebookNode, pages: set[str], frames: Path) -> None:
     cells = [cell for cell in notebook.cells if "not-on-site" not in cell.metadata.get("tags", [])]
     for index, cell in enumerate(cells):
         if cell.cell_type == "markdown":
-            cell.source = _relink(_embed_attachments(cell), pages)
+            text = _COMMENT.sub(lambda one: one[0] if one["code"] else "", _embed_attachments(cell))
+            cell.source = _relink(text, "lectures", pages)
         elif cell.cell_type == "code" and (tag := _TAGS.get(code_display(cells, index))):
             cell.metadata.tags = [tag]
     notebook.cells = cells
@@ -122,17 +153,22 @@ def _embed_attachments(cell: NotebookNode) -> str:
     return text
 
 
-def _relink(markdown: str, pages: set[str]) -> str:
+def _relink(markdown: str, folder: str, pages: set[str]) -> str:
     """Point links at the site's pages and headings. One to any other becomes plain text."""
     from docutils.nodes import make_id  # of the extra, which `build_site` has looked for
 
     def mend(link: re.Match[str]) -> str:
-        text, file, heading = link.groupdict("").values()
-        page = "index.ipynb" if file == "start.ipynb" else file
-        anchor = f"#{make_id(unquote(heading))}" if heading else ""
-        return f"[{text}]({page}{anchor})"
+        if link["code"]:
+            return link[0]
+        page = Path(unquote(link["file"] or "")).name
+        if page == "start.ipynb":
+            page = "index.ipynb"
+        if page and link["tag"]:  # Sphinx follows Markdown's links, and copies HTML as it is
+            page = f"{Path(page).stem}.html"
+        anchor = f"#{make_id(unquote(link['heading']))}" if link["heading"] else ""
+        return f"{link['opening']}{quote(page)}{anchor}"
 
-    return _LOCAL_LINK.sub(mend, relinked(markdown, pages.__contains__))
+    return _LOCAL_LINK.sub(mend, relinked(markdown, lambda file: path_from(folder, file) in pages))
 
 
 def _replace_site(target: Path, built: Path) -> None:

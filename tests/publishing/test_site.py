@@ -2,14 +2,28 @@
 
 import html
 import re
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import unquote
+from threading import Thread
+from urllib.parse import unquote, urlsplit
 
+import nbformat
 import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
 
 from course_svm._errors import CourseError
 from course_svm.publishing.pages import TEMPLATES
-from tests.publishing.lecture import assert_question_and_widget_work, run, typeset, watch
+from course_svm.publishing.site import table_of_contents
+from tests.publishing.lecture import (
+    assert_question_and_widget_work,
+    raw_markup,
+    run,
+    typeset,
+    watch,
+)
 from tests.test_distributions import MASTERS, secrets
 
 ROOT = Path(__file__).parents[2]
@@ -17,10 +31,25 @@ PHONE = {"width": 375, "height": 740}
 
 
 def dead_links(site):
-    for page in site.glob("*.html"):
-        for link in re.findall(r'(?:href|src)="([^"#:]+)[#"]', page.read_text(encoding="utf-8")):
-            if not (site / unquote(link.partition("?")[0])).exists():
-                yield page.name, link
+    """The links to a file, or to a place in a page, that is not there."""
+    pages = {page.name: page.read_text(encoding="utf-8") for page in site.glob("*.html")}
+    for name, text in pages.items():
+        for link in re.findall(r'\s(?:href|src)="([^":]+)"', text):
+            address = urlsplit(link)
+            file, anchor = unquote(address.path) or name, unquote(address.fragment)
+            if not (site / file).exists() or (anchor and f'id="{anchor}"' not in pages[file]):
+                yield name, link
+
+
+@contextmanager
+def served(folder):
+    files = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 @pytest.mark.slow
@@ -50,8 +79,116 @@ def test_the_instructors_lecture_reads_on_a_phone_with_no_network(course, page):
     page.get_by_role("heading", name="The library").first.wait_for()
     page.goto(f"{(site / 'search.html').as_uri()}?q=parabola")
     page.locator("#search-results").get_by_role("link", name="Lecture 7: Bowls").wait_for()
-    # Search would quote each hit, but from a file a browser will not fetch the page to quote.
-    assert [one for one in faults if "07_bowls.html" not in one and "fetch" not in one] == []
+    assert faults == []
+
+
+FILLER = "Nothing to see.\n\n" * 40 + "$$\\sum_i x_i$$"
+PROSE = {
+    "start": [
+        "# Our class\n\nBegin with [the tour](tour.ipynb). Then read [Bowls](./07_bowls.ipynb).",
+        """<a href="07_bowls.ipynb#Mercer's-rule">raw</a> <a href='start.ipynb'>home</a>
+        [titled](07_bowls.ipynb#Mercer's-rule "A title") <a href="gone.ipynb">gone</a>
+        [manual](../docs/library.md) `<a href="tour.ipynb">` `<!-- code -->`""",
+    ],
+    "tour": ["# A tour", "<!-- @lecturer minutes=2 Ask if a > zebra.\n\nWait. -->\nHello there."],
+    "07_bowls": [
+        "# Bowls\n\nA rule for a wide street, and a green door.",
+        FILLER,
+        "## Mercer's rule",
+        FILLER,
+        "We classify a *parabola* (抛物线函数) by $x^2$.",
+        FILLER,
+        "<details><summary>Solution</summary>\n\nIt is a saddle.\n\n</details>",
+        FILLER,
+        "The door is wide.\n\nHere is the wide door.",
+        FILLER,
+    ],
+}
+SEARCHES = {
+    "rule": "Mercer’s rule",
+    "classified": "We classify",
+    "抛物线": "We classify",
+    "saddle": "It is a saddle.",
+    "wide door": "Here is the wide door.",
+}
+
+
+@pytest.fixture(scope="module")
+def prose_site(tmp_path_factory):
+    root = tmp_path_factory.mktemp("prose")
+    (root / "lectures").mkdir()
+    for name, texts in PROSE.items():
+        cells = [nbformat.v4.new_markdown_cell(text) for text in texts]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), root / f"lectures/{name}.ipynb")
+    assert "WARNING" not in run(root, "site", "site")
+    return root / "site"
+
+
+@pytest.mark.slow
+def test_a_search_leads_to_the_words_from_disk_and_from_a_server(prose_site, page):
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+    with served(prose_site) as server:
+        for root in (prose_site.as_uri(), server):
+            for query, words in SEARCHES.items():
+                page.goto(f"{root}/search.html?q={query}")
+                page.locator("#search-results a[href*='07_bowls']").first.click()
+                passage = page.locator("article").get_by_text(words).last
+                page.wait_for_url("**/07_bowls.html*")
+                page.evaluate("MathJax.startup.promise")
+                expect(passage).to_be_in_viewport(timeout=60_000)
+                assert passage.is_visible(), query
+        page.goto(f"{server}/search.html?q=parabola")
+        quoted = page.locator("#search-results li", has_text="Bowls").locator(".context")
+        assert quoted.inner_text() == "We classify a parabola (抛物线函数) by …."
+    assert errors == []
+
+
+@pytest.mark.slow
+def test_links_in_html_and_in_markdown_lead_to_the_sites_pages(prose_site):
+    page = BeautifulSoup((prose_site / "index.html").read_bytes(), "html.parser")
+    assert {link.text: link.get("href") for link in page.select("article p a")} == {
+        "the tour": "tour.html",
+        "Bowls": "07_bowls.html",
+        "raw": "07_bowls.html#mercer-s-rule",
+        "home": "index.html",
+        "titled": "07_bowls.html#mercer-s-rule",
+        "gone": None,
+        "manual": "library.html",
+    }
+    code = [one.text for one in page.select("article code")]
+    assert code == ['<a href="tour.ipynb">', "<!-- code -->"]
+    assert list(dead_links(prose_site)) == []
+    captions = [one.text for one in page.select(".caption-text")]
+    assert captions == ["Short courses", "Lectures", "The Python package"]
+
+
+@pytest.mark.slow
+def test_a_comment_for_the_lecturer_is_neither_on_the_site_nor_in_its_search(prose_site):
+    for name in ("tour.html", "searchindex.js"):
+        text = (prose_site / name).read_text(encoding="utf-8").lower()
+        assert "hello" in text and "zebra" not in text
+
+
+@pytest.mark.parametrize(
+    ("names", "linked", "parts"),
+    [
+        (
+            "0_a 1_b data one reference two_1 two_2",
+            "one data two_1 0_a one two_1 two_2 0_a 1_b reference data",
+            ["one data two_1 two_2", "0_a 1_b", "reference"],
+        ),
+        ("data one reference", "one reference data", ["", "one data", "reference"]),
+        ("10_c 2_b extra mine", "2_b mine 10_c gone", ["", "2_b 10_c mine extra", ""]),
+        ("1_a mine", "", ["", "1_a mine", ""]),
+    ],
+    ids=["everything", "one short course", "an instructor's own", "no start page"],
+)
+def test_the_contents_have_short_courses_then_lectures_then_the_reference(names, linked, parts):
+    def files(stems):
+        return [f"{stem}.ipynb" for stem in stems.split()]
+
+    assert list(table_of_contents(files(names), files(linked)).values()) == list(map(files, parts))
 
 
 @pytest.mark.slow
@@ -64,7 +201,9 @@ def test_the_whole_site_is_typeset_moves_and_holds_no_homework_answer(tmp_path, 
     for lecture in sorted(ROOT.glob("lectures/[!s]*.ipynb")):
         assert typeset(page, site / f"{lecture.stem}.html") == [], lecture.name
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], lecture.name
-        assert page.locator(".svm-recording").count() >= 2 or lecture.stem == "reference"
+        assert page.locator(".svm-recording").count() >= 2 or not lecture.stem[0].isdigit()
+        assert raw_markup(page.locator("article").inner_html()) == [], lecture.name
+        assert page.locator("article details[open]").count() == 0, lecture.name
     assert faults == []
 
     pages = "".join(page.read_text(encoding="utf-8") for page in site.glob("*.html"))

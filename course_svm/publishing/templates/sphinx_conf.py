@@ -28,7 +28,7 @@ html_theme_options = {
 }
 html_static_path = ["_static"]
 html_css_files = ["recording.css", "site.css"]
-html_js_files = [("typeset.js", {"priority": 100}), "recording.js"]
+html_js_files = [("typeset.js", {"priority": 100}), "recording.js", "search.js"]
 html_copy_source = html_show_copyright = html_use_index = False
 author = ""
 
