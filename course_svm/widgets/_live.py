@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from course_svm._numerics.threads import own_threads
 from course_svm.plots._layout import default_size
 from course_svm.widgets._painter import Painter
+from course_svm.widgets._parts import parts
 from course_svm.widgets._pointer import DPI, Pointer, lift, marked_pixels, pointer_at
 from course_svm.widgets._recording import (
     FRAMES,
@@ -210,7 +211,8 @@ class Live(ipywidgets.VBox):
         else:
             ways = takes(self.controls.values(), self._drag_across(), self.buttons)
             recording = first_that_moves(ways, self._snapshot)
-        return {FRAMES: recording | {"width": self._screen.width}} if recording else {}
+        width, height = (DPI * self.figure.get_size_inches()).round().astype(int).tolist()
+        return {FRAMES: recording | {"width": width, "height": height}} if recording else {}
 
     def _tell(self) -> Iterator[str]:
         """Act out the story, and stop at each frame to give its caption."""
@@ -247,9 +249,10 @@ class Live(ipywidgets.VBox):
             self._point("move", end)
         self._point("release", start)
 
-    def _snapshot(self) -> dict[str, str]:
+    def _snapshot(self) -> dict[str, Any]:
         webp = base64.b64encode(self._painter.encoded("webp", quality=85)).decode("ascii")
-        return {"picture": f"data:image/webp;base64,{webp}", "sentence": self.sentence}
+        picture = f"data:image/webp;base64,{webp}"
+        return {"picture": picture, "sentence": self.sentence, "parts": parts(self.figure)}
 
     def _drag_across(self) -> Iterator[str]:
         """Drag the leftmost point through the middle of the panel, a step at a time."""

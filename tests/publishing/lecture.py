@@ -20,7 +20,8 @@ WIDGET = """
 import ipywidgets
 
 def draw(ax, slope):
-    ax.plot([0, 1], [0, slope])
+    ax.plot([0, 1], [0, slope], label="line")
+    plots.legend(ax)
     ax.set_ylim(0, 3)
     return f"The slope is {slope} <b>."
 
@@ -109,5 +110,7 @@ def assert_question_and_widget_work(page, show):
     assert recording.locator("figcaption").inner_text() == "The slope is 0 <b>."
     assert picture.get_attribute("src") != first
     picture.evaluate("picture => picture.decode()")
+    recording.get_by_label("Next frame").click()
+    assert recording.locator("output").inner_text() == "slope: 1"
     recording.get_by_text("Play").click()
     recording.get_by_text("The slope is 2").wait_for()

@@ -68,6 +68,15 @@ def test_the_instructors_lecture_reads_on_a_phone_with_no_network(course, page):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     assert page.get_by_role("link", name="the end").get_attribute("href") == "#the-last-word"
     assert_question_and_widget_work(page, lambda part: part.scroll_into_view_if_needed())
+    panel, legend = page.locator(".svm-parts svg").all()
+    figure = page.locator(".image-reference img")
+    for picture, full_width in [
+        (legend, legend.evaluate("svg => svg.viewBox.baseVal.width")),
+        (figure, int(figure.get_attribute("width"))),
+    ]:
+        shown = picture.evaluate("picture => picture.getBoundingClientRect().width")
+        assert 10 * 100 / 72 * shown / full_width >= 10  # the pixels of 10-point text
+    assert panel.bounding_box()["width"] < PHONE["width"]
     for folded, opener in {"the number is 42": "Show the code", "By": "Solution"}.items():
         text = page.locator("details").get_by_text(folded).first
         assert not text.is_visible()

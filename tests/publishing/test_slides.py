@@ -39,6 +39,12 @@ def test_a_deck_presents_offline_and_prints_a_page_for_each_slide(course, page):
                 page.keyboard.press("PageDown")
 
     assert_question_and_widget_work(page, show)
+    caption = page.locator(".svm-recording output")
+    for key, slope in [("PageUp", 1), ("ArrowLeft", 0), ("Space", 1), ("PageDown", 2)]:
+        page.keyboard.press(key)
+        assert caption.is_visible() and caption.inner_text() == f"slope: {slope}"
+    page.keyboard.press("PageDown")
+    assert not caption.is_visible()
     show(page.get_by_text("Solution in code"))
     assert not page.get_by_text("the number is 42").is_visible()
     page.get_by_text("Solution in code").click()

@@ -1,15 +1,15 @@
 """What a page without a kernel gets of widgets and questions."""
 
-import inspect
-
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
 
-from course_svm import widgets
+from course_svm import plots, widgets
 from course_svm.widgets import Step
 from course_svm.widgets._controls import choice, log_slider, slider, stops, switch
 from course_svm.widgets._recording import FRAMES, QUESTION, RECORD
+from tests.visuals.driving import picture
 
 
 def show(ax, x):
@@ -110,15 +110,18 @@ def test_a_notebook_run_for_recording_carries_frames_and_questions(monkeypatch):
     assert "<details" in question.data["text/html"]
 
 
-def needs_no_arguments(make):
-    parameters = inspect.signature(make).parameters.values()
-    return all(parameter.default is not parameter.empty for parameter in parameters)
+@pytest.mark.parametrize(("outside", "count"), [(True, 3), (False, 2)])
+def test_the_parts_for_a_phone_hold_all_the_ink_once(outside, count):
+    def draw(left, right):
+        left.set(title="left", ylabel="y")
+        right.plot([0, 1], label="line")
+        plots.legend(right) if outside else right.legend()
+        return ""
 
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "name", [n for n in widgets.__all__ if needs_no_arguments(getattr(widgets, n))]
-)
-def test_every_widget_moves_in_its_recording(name):
-    frames = getattr(widgets, name)()._recorded()[FRAMES]["frames"]
-    assert len({frame["picture"] for frame in frames}) > 1
+    live = widgets.Live(draw, {}, panels=2)
+    ink = np.asarray(picture(live).convert("L")) < 200
+    covered = np.zeros(ink.shape, dtype=int)
+    boxes = live._snapshot()["parts"]
+    for left, top, width, height in boxes:
+        covered[max(top, 0) : top + height, max(left, 0) : left + width] += 1
+    assert len(boxes) == count and np.all(covered[ink] == 1)

@@ -119,7 +119,7 @@ def smo_run() -> Live:
     last = position.max
     return live.story(
         Step("SMO starts.", step=0),
-        Step("Press Next: step {step}.", step=list(range(1, 7))),
+        Step("Step {step}.", step=list(range(1, 7))),
         Step("Skip to step {step}.", step=[10, last - 3, last - 2, last]),
     )
 

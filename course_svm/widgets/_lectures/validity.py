@@ -77,7 +77,7 @@ def gram_witness() -> Live:
                 "This sample passes, and that proves nothing about other samples."
             )
         return (
-            f"The weights v on the right give vᵀKv = {v @ verdict.K @ v:.3g}, which is negative.\n"
+            f"These weights v give vᵀKv = {v @ verdict.K @ v:.3g}, which is negative.\n"
             "This one witness refutes the function for good: it is not a valid kernel."
         )
 
