@@ -87,7 +87,7 @@ POINTS = {
         "quadratic.* 9 of 80",
         "cubic.* 0 of 80",
     ],
-    "07 three-similarities": ["at least 0.620", "0.60: no such", "0.00: no such"],
+    "07 three-similarities": ["0.65: such", "0.60: no such.* 0.620", "0.00: no such"],
     "07 gram-witness": [
         "box.* passes",
         "peak.* passes",
@@ -133,23 +133,34 @@ POINTS = {
         "Return.* Found: 9",
         "weight 19.* Found: 16.* precision 32%",
     ],
+    "one_class beat-the-margin": ["show the optimum.* 99.6%"],
+    "one_class feature-scale": ["53°", "Standardise.* 20.* 7°", "Standardise.* 0.05.* 7°"],
+    "one_class outlier": ["13% of", "No line"],
+    "one_class price-of-slack": ["Margin: 0.82", "Margin: 0.58"],
+    "one_class lifting": ["A plane separates", "above"],
+    "one_class gamma": ["New points: 94%", "100%. New points: 69%"],
+    "two_classes_1 distance-widget": ["7.50.* = 3.00"],
+    "two_classes_1 circle-widget": ["225°.* are parallel", "45°.* are parallel"],
+    "two_classes_1 bound-widget": [r"D\(2\) = 1.00", r"D\(4\) = 0.00"],
+    "two_classes_1 climb-widget": ["D = 0.500", "gap is 0.000", "D = 0.750"],
+    "two_classes_1 move-widget": ["1.75.* α = 0.00", "2.25.* α = 1.25"],
+    "two_classes_2 price-widget": ["Margin: 2.44.* 38"],
+    "two_classes_2 lifting-widget": ["no plane", "no plane", "x₁² \\+ x₂²"],
+    "two_classes_2 similar-widget": ["at least 0.620", "0.00: no such"],
+    "two_classes_2 gamma-widget": [" 2% of new", " 0% of the training.* 27% of new"],
 }
 
 
-def is_widget(cell):
-    return "widget" in cell.metadata.get("tags", [])
-
-
 def widget_cells():
-    """For each widget, its cell and the other code above it."""
+    """For each widget, its cell and the code above it."""
     found = {}
     for path in sorted((installed.notebooks() / "lectures").glob("*.ipynb")):
         lecture = path.stem[:2] if path.stem[0].isdigit() else path.stem
         above = []
         for cell in nbformat.read(path, as_version=4).cells:
-            if is_widget(cell):
+            if "widget" in cell.metadata.get("tags", []):
                 found[f"{lecture} {cell.id}"] = cell.source, list(above)
-            elif cell.cell_type == "code":
+            if cell.cell_type == "code":
                 above.append(cell.source)
     return found
 
@@ -162,7 +173,7 @@ def make(source, above):
     *setup, last = map(ast.unparse, ast.parse(source).body)
 
     def after(cells):
-        names = {"widgets": widgets, "datasets": datasets}
+        names = {"widgets": widgets, "Step": widgets.Step, "datasets": datasets}
         for code in [*cells, *setup]:
             exec(code, names)
             plt.close("all")
@@ -181,8 +192,9 @@ def test_every_widget_in_a_lecture_has_its_point_written_down():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", POINTS)
 def test_a_recording_makes_its_point_but_not_in_its_first_frame(name):
-    live = make(*CELLS[name])
-    first, *later = [" ".join(f"{caption} | {live.sentence}".split()) for caption in live._tell()]
+    with plt.rc_context():  # a lecture may choose larger letters
+        live = make(*CELLS[name])
+        first, *later = [f"{words} | {live.sentence}".replace("\n", " ") for words in live._tell()]
     assert len(later) < 16, "More frames make the deck and the site heavy."
     frames = iter(later)
     for point in POINTS[name]:

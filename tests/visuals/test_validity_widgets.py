@@ -44,7 +44,7 @@ def test_three_similarities():
     for values in sweep(live):
         s, t = values["s"], values["t"]
         assert np.allclose(drawn(live.axes[1], "your request"), [s, t])
-        assert f"at least {2 * s**2 - 1:.3f}" in live.sentence
+        assert (f"at least {2 * s**2 - 1:.3f}" in live.sentence) == (t < 2 * s**2 - 1)
         assert ("no such vectors" in live.sentence) == (t < 2 * s**2 - 1)
 
 

@@ -60,7 +60,8 @@ def lifting() -> Live:
                 "The places lifted exactly onto it form the curve f = 0."
             )
         plots.legend(ax)
-        return f"φ(x) = (x₁, x₂, {lift:g}·({third})).\n{sentence}"
+        height = f"{lift:g}·({third})" if lift else "0"
+        return f"φ(x) = (x₁, x₂, {height}).\n{sentence}"
 
     controls = {
         "data": choice("data", list(_DATA)),

@@ -38,7 +38,7 @@ def along_the_constraint() -> Live:
         if abs(slope) < ZERO:
             return f"F = {x.sum():.2f}. The gradients are parallel: μ = {-0.5 / x[0]:.2f}."
         way = "anticlockwise" if slope < 0 else "clockwise"
-        return f"F = {x.sum():.2f}. The gradients are not parallel, and F falls if you walk {way}."
+        return f"F = {x.sum():z.2f}. The gradients are not parallel, and F falls if you walk {way}."
 
     live = Live(draw, {"angle": slider("angle (°)", 0, 360, 150, 5)}, panels=2)
     return live.story(

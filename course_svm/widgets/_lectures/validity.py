@@ -45,18 +45,17 @@ def three_similarities() -> Live:
         right.set(xlim=(-0.04, 1.04), ylim=(-1.08, 1.08), xlabel="A·B = B·C", ylabel="A·C")
 
         verdict = check_matrix([[1, s, t], [s, 1, s], [t, s, 1]])
-        outcome = "no such vectors exist" if verdict.refuted else "such vectors exist"
-        return (
-            f"A and C are each {np.degrees(angle):.0f}° from B, so A·C is at least "
-            f"{tips[0] @ tips[2]:.3f}. You ask for {t:.2f}: {outcome}."
-        )
+        request = f"A and C are each {np.degrees(angle):.0f}° from B. You ask for A·C = {t:.2f}"
+        if verdict.refuted:
+            return f"{request}: no such vectors exist, as it is at least {tips[0] @ tips[2]:.3f}."
+        return f"{request}: such vectors exist."
 
-    controls = {"s": slider("A·B = B·C", 0, 1, 0.5, 0.05), "t": slider("A·C", -1, 1, 0.8, 0.05)}
+    controls = {"s": slider("A·B = B·C", 0, 1, 0.9, 0.05), "t": slider("A·C", -1, 1, 0.8, 0.05)}
     live = Live(draw, controls, panels=2, size=(8, 3.2))
     return live.story(
         Step("A·B = B·C = {s}, and we ask for A·C = {t}."),
-        Step("Raise A·B and B·C to {s}.", s=[0.7, 0.9]),
         Step("Ask for A·C = {t}.", t=[0.65, 0.6, 0]),
+        Step("Keep A·C = {t}, and lower the other two to {s}.", s=[0.8, 0.7]),
     )
 
 
