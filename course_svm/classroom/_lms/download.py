@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from course_svm._errors import CourseError
-from course_svm.classroom._lms.encoding import guess_encoding
+from course_svm._files.encoding import guess_encoding
 
 MAX_FILES = 50_000
 MAX_MEGABYTES = 2_000  # the whole download, unpacked

@@ -11,15 +11,12 @@ from itertools import islice
 from pathlib import Path
 
 from course_svm._errors import CourseError
-from course_svm.classroom._lms import workbook
-from course_svm.classroom._lms.encoding import guess_encoding
+from course_svm._files import workbook
+from course_svm._files.encoding import MARKED, guess_encoding
 
 MAX_MEGABYTES = 20
 MAX_ROWS_ABOVE_HEADER = 50
 SEPARATORS = ",;\t|"
-
-# These codecs keep the byte order mark as a character, so it is written back as it came.
-_MARKED = {codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
 
 
 @dataclass
@@ -152,7 +149,7 @@ def parse_number(text: str) -> float | None:
 
 
 def _decode(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
-    chosen = _MARKED.get(data[:2]) or encoding or guess_encoding(data, western="cp1252")
+    chosen = MARKED.get(data[:2]) or encoding or guess_encoding(data, western="cp1252")
     try:
         codec = codecs.lookup(chosen).name.removesuffix("-sig")
         return data.decode(codec), codec

@@ -1,8 +1,12 @@
 """The encoding of a table, or of the names in a zip, neither of which states it."""
 
+import codecs
 import math
 
 from charset_normalizer import from_bytes
+
+# These codecs keep the byte order mark as a character, so it is written back as it came.
+MARKED = {codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
 
 # Text is seldom valid in these by chance, so that counts for more than how the result looks.
 _TELLING = ["utf_8", "gb2312"]

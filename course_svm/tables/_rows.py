@@ -1,0 +1,159 @@
+"""Which rows can be used, and which of them must stay on the same side of a split."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from course_svm.tables import _cells
+from course_svm.tables._messages import TableError, column, listed, say
+
+MAX_CLASSES = 30
+MIN_ROWS = 40
+MIN_ROWS_IN_CLASS = 10
+MIN_GROUPS_IN_CLASS = 7  # up to two for the test, and one for each of five folds
+MAX_ROWS, ORDINARY_WIDTH = 12_000, 25
+
+
+def labels(table: pd.DataFrame, target: str, missing: Collection[object] = ()) -> pd.Series:
+    """The class of each row that has one, less the classes that are too small to test."""
+    cells = column(table, target)
+    text = _cells.present(cells, missing)
+    keys = _cells.spelling(text)
+    _refuse_many_classes(keys)
+    if len(text) < len(cells):
+        found = listed(cells.drop(text.index).unique())
+        say(
+            f'Rows left out because "{target}" is missing: {len(cells) - len(text):,}. '
+            f"They hold {found}. If a word here is a real class, take it out of MISSING."
+        )
+    y = text.groupby(keys).transform(lambda spellings: spellings.mode()[0]).astype(object)
+    for other, usual in dict(zip(text[text != y], y[text != y], strict=True)).items():
+        say(f'"{other}" is read as "{usual}". If it is another class, rename it in the file.')
+
+    if len(y) < MIN_ROWS:
+        raise TableError(f'Only {len(y)} rows have a "{target}". Collect {MIN_ROWS} or more.')
+    sizes = y.value_counts()
+    small = sizes.index[sizes < MIN_ROWS_IN_CLASS]
+    if len(sizes) == 1:
+        raise TableError(f'"{target}" is always "{y.iloc[0]}". Set TARGET to a column that varies.')
+    if len(sizes) - len(small) < 2 or sizes[small].sum() > len(y) / 4:
+        raise TableError(
+            f'In "{target}", these classes have under {MIN_ROWS_IN_CLASS} rows each, too few to '
+            f"learn and test: {listed(small)}. Collect more rows, or join similar classes."
+        )
+    if len(small):
+        say(
+            f"Classes left out because they have under {MIN_ROWS_IN_CLASS} rows: {listed(small)}. "
+            "The model will never predict them, and the scores do not cover them."
+        )
+    return y[~y.isin(small)]
+
+
+def _refuse_many_classes(keys: pd.Series) -> None:
+    if keys.nunique() <= MAX_CLASSES:
+        return
+    if _cells.numbers(keys, _cells.decimal_mark(keys) or ".").notna().mean() > 0.9:
+        raise TableError(
+            f'"{keys.name}" holds {keys.nunique():,} different numbers, and to predict a number is '
+            'regression (lecture 12). Set TARGET to a column of classes, such as "low" and "high".'
+        )
+    raise TableError(
+        f'"{keys.name}" has {keys.nunique():,} different values, and the limit is {MAX_CLASSES} '
+        "classes. Set TARGET to another column, or join similar classes."
+    )
+
+
+def room(table: pd.DataFrame) -> int:
+    """How many such rows fit into a minute. An SVM's work grows like rows² × columns."""
+    return int(MAX_ROWS * min(1, ORDINARY_WIDTH / table.shape[1]) ** 0.5)
+
+
+def sample(y: pd.Series, size: int) -> pd.Index:
+    """At most `size` random rows. The largest classes are thinned first, so a rare one is kept."""
+    sizes = y.value_counts().to_numpy()
+    limits = np.arange(size + 1)
+    limit = limits[np.minimum(sizes, limits[:, None]).sum(axis=1) <= size].max()
+    shuffled = y.sample(frac=1, random_state=0)
+    return shuffled.groupby(shuffled).head(limit).index.sort_values()
+
+
+def affordable(table: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
+    """The rows that have a class, or a sample of them, with one spelling for each class."""
+    chosen = sample(y, room(table))
+    if len(chosen) < len(y):
+        say(
+            f"To finish in about a minute, we use a random {len(chosen):,} of the {len(y):,} rows, "
+            "thinning the largest classes first. With all rows, a model might do better."
+        )
+    return table.loc[chosen].assign(**{str(y.name): y[chosen]})
+
+
+def groups(
+    rows: pd.DataFrame, target: str, roles: dict[str, str], missing: Collection[object] = ()
+) -> pd.Series:
+    """A number for each row, in random order. Copies share one, and so do a subject's rows."""
+    roles, y = _cells.checked(rows, roles), column(rows, target)
+    texts = {name: _cells.present(rows[name], missing) for name in rows if name != y.name}
+    subjects = [name for name in texts if roles.get(name) == "subject"] or [
+        name
+        for name, text in texts.items()
+        if name not in roles and _cells.is_named_as_id(name)
+        if _cells.FEW < text.nunique() < len(text)
+    ][:1]
+    for name in subjects:
+        say(
+            f'Rows with the same "{name}" stay together, as one subject. '
+            "If that is wrong, give the column another role in ROLES."
+        )
+    # A copy may have been given a new id, so ids are not compared.
+    compared = {
+        name: _cells.spelling(text)
+        for name, text in texts.items()
+        if (roles.get(name) or _cells.guess_role(text)[0]) in ("number", "category")
+    }
+    links = [_cells.spelling(texts[name]).reindex(rows.index) for name in subjects]
+    together = _with_copies(links, pd.DataFrame(compared, rows.index))
+    group = pd.Series(np.random.default_rng(0).permutation(len(rows))[together], rows.index)
+
+    separate = group.groupby(y).nunique()
+    if separate.min() < MIN_GROUPS_IN_CLASS:
+        raise TableError(
+            f'Apart from copies and repeated subjects, the class "{separate.idxmin()}" has only '
+            f"{separate.min()} examples, and it needs {MIN_GROUPS_IN_CLASS}. "
+            "Collect more, or join it to a similar class."
+        )
+    return group
+
+
+def _with_copies(subjects: list[pd.Series], cells: pd.DataFrame) -> np.ndarray:
+    """Join equal rows too, unless the columns are so coarse that different examples look alike."""
+    apart = _joined(len(cells), subjects)
+    if cells.empty or not (copies := cells.duplicated().sum()):
+        return apart
+    joined = _joined(len(cells), [*subjects, pd.util.hash_pandas_object(cells, index=False)])
+    rng = np.random.default_rng(0)
+    shuffled = pd.DataFrame({name: rng.permutation(cells[name]) for name in cells})
+    is_coarse = cells.nunique().max() < len(cells) / 5
+    is_chance = is_coarse and shuffled.duplicated().sum() > max(copies / 2, len(cells) / 10)
+    # Equal rows may also chain so many different subjects together that no fair split is left.
+    is_chain = np.bincount(joined).max() > max(len(cells) / 10, 3 * np.bincount(apart).max())
+    if is_chance or (subjects and is_chain):
+        say(
+            f"Rows that equal an earlier row: {copies:,}. The columns have so few values that "
+            "different examples will look alike, so these are not treated as copies."
+        )
+        return apart
+    say(f"Rows that copy an earlier row: {copies:,}. Each stays with its original.")
+    return joined
+
+
+def _joined(size: int, keys: list[pd.Series]) -> np.ndarray:
+    """Number the rows so that two which share a key, even through other rows, share a number."""
+    places = pd.Series(np.arange(size))
+    firsts = [places.groupby(key.to_numpy()).transform("first").fillna(places) for key in keys]
+    ends = np.concatenate([places, *firsts]).astype(int)
+    graph = coo_array((np.ones(len(ends)), (np.resize(places, len(ends)), ends)), (size, size))
+    return connected_components(graph, directed=False)[1]

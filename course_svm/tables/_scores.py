@@ -1,0 +1,138 @@
+"""Scores with their uncertainty, and sentences that say no more than the scores allow."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_svm.tables import _cells
+from course_svm.tables._messages import say
+
+Z = 1.96  # standard errors on each side of a 95% interval
+FEW_TEST_ROWS = 20
+
+
+def interval(right: pd.Series, y: pd.Series, groups: pd.Series) -> tuple[float, float, float]:
+    """Balanced accuracy, with the ends of its 95% interval.
+
+    The usual standard error is zero at 100%, however few the rows. So the classes share two
+    imagined right answers and two wrong ones, as in Agresti and Coull's interval for one share.
+    Rows of one group may be right or wrong together, so they count as fewer.
+    """
+    recalls, n = right.groupby(y).mean(), _independent_rows(y, groups)
+    score, imagined = recalls.mean(), Z**2 / len(n)
+    p = (n * recalls + imagined / 2) / (n + imagined)
+    half = Z * np.sqrt((p * (1 - p) / np.maximum(n - 1, 1)).sum()) / len(n)
+    return score, np.clip(p.mean() - half, 0, score), np.clip(p.mean() + half, score, 1)
+
+
+def lead(
+    right: pd.Series, rival: pd.Series, y: pd.Series, groups: pd.Series
+) -> tuple[float, float]:
+    """One model's lead in balanced accuracy over another on the same rows, and its 95% margin."""
+    gain, n = (right.astype(int) - rival).groupby(y), _independent_rows(y, groups)
+    # Two imagined disagreements, shared by the classes, keep a few rows from looking certain.
+    variance = (gain.var().fillna(1) + 2 / len(n) / n) / n
+    return gain.mean().mean(), Z * np.sqrt(variance.sum()) / len(n)
+
+
+def _independent_rows(y: pd.Series, groups: pd.Series) -> pd.Series:
+    """For each class, the number of its groups, or fewer if they are of unequal sizes."""
+    sizes = y.groupby([y, groups[y.index]]).size()
+    return sizes.groupby(level=0).sum() ** 2 / (sizes**2).groupby(level=0).sum()
+
+
+def compare(
+    y: pd.Series, groups: pd.Series, shares: pd.Series, *, majority: Any, logistic: Any, svm: Any
+) -> pd.DataFrame:
+    """Score the three models' predictions of y, and say whether the SVM wins.
+
+    `shares` is each class's share of the whole table, which a sample may not have kept.
+    """
+    right = {"majority class": y == majority, "logistic regression": y == logistic, "SVM": y == svm}
+    lines = {}
+    for name, hits in right.items():
+        score, low, high = interval(hits, y, groups)
+        ends = "exact" if name == "majority class" else f"{low:.1%} to {high:.1%}"
+        lines[name] = [f"{score:.1%}", ends, f"{(hits.groupby(y).mean() * shares).sum():.1%}"]
+
+    score, low, high = interval(right["SVM"], y, groups)
+    say(f"On {len(y):,} test rows, the SVM scores {score:.1%}, probably {low:.1%} to {high:.1%}.")
+    if low > 1 / y.nunique():
+        say("It beats the majority class.")
+    else:
+        say("It does not clearly beat the majority class, so it may have learned nothing.")
+    ahead, margin = lead(right["SVM"], right["logistic regression"], y, groups)
+    points = f"{100 * ahead:+.1f} ± {100 * margin:.1f}"
+    if ahead > margin:
+        say(f"It beats logistic regression: the difference is {points} points.")
+    elif ahead < -margin:
+        say(f"It loses to logistic regression: the difference is {points} points.")
+    else:
+        say(
+            f"It does not clearly beat logistic regression: the difference is {points} points, "
+            "which luck can explain."
+        )
+    if score > 0.99:
+        say("So high a score is rare. Check that no columns together give the target away.")
+    titles = ["balanced accuracy", "95% interval", "plain accuracy"]
+    return pd.DataFrame(lines.values(), list(lines), titles)
+
+
+def judge_search(search: Any) -> None:
+    """Name the winner of a search over C and gamma, and say whether a wider grid might help."""
+    best, results = search.best_params_, pd.DataFrame(search.cv_results_)
+    say(
+        f"The best pair is C = {best['svc__C']:g}, gamma = {best['svc__gamma']:g}. "
+        f"It scores {search.best_score_:.1%} in cross-validation."
+    )
+    inner = results
+    for name, values in search.param_grid.items():
+        inner = inner[~inner[f"param_{name}"].isin([min(values), max(values)])]
+    noise = results.std_test_score[search.best_index_] / np.sqrt(search.n_splits_ - 1)
+    if inner.mean_test_score.max() >= search.best_score_ - noise:
+        say("No pair on the edge of the grid is clearly best, so the grid is probably wide enough.")
+    else:
+        say("It lies on the edge of the grid. Add a value beyond that edge, and search again.")
+
+
+def mistakes(counts: pd.DataFrame, shares: pd.Series) -> None:
+    """Read a confusion matrix aloud. Its rows are the true classes."""
+    sizes = counts.sum(axis=1)
+    rates = counts.div(sizes, axis=0)
+    found = pd.Series(np.diag(rates), counts.index)
+    if found.min() == 1:
+        say("The SVM made no mistake on the test rows.")
+    else:
+        worst = found.idxmin()
+        say(
+            f'The hardest class is "{worst}": the SVM finds {counts.at[worst, worst]:,} of its '
+            f"{sizes[worst]:,} test rows, and most often mistakes it for "
+            f'"{counts.loc[worst].drop(worst).idxmax()}".'
+        )
+    rare = shares.idxmin()
+    if (answers := rates[rare] * shares).sum() and shares[rare] < shares.max() / 2:
+        say(
+            f'The rarest class, "{rare}", is {shares[rare]:.1%} of the table. With that share, '
+            f'about {answers[rare] / answers.sum():.0%} of the answers "{rare}" are right.'
+        )
+    if sizes.min() < FEW_TEST_ROWS:
+        say(f'"{sizes.idxmin()}" has only {sizes.min()} test rows, so its line is very uncertain.')
+
+
+def check_answers(
+    answers: pd.Series, rows: pd.DataFrame, target: str, missing: Collection[object] = ()
+) -> None:
+    """Score the answers for new rows, if some of those rows have a target."""
+    if (
+        target not in rows
+        or (truth := _cells.spelling(_cells.present(rows[target], missing))).empty
+    ):
+        return
+    right = _cells.spelling(answers[truth.index]) == truth
+    score, low, high = interval(right, truth, truth.index.to_series())
+    say(
+        f'Rows that have a "{target}": {len(truth):,}. On them the balanced accuracy is '
+        f"{score:.1%}, probably {low:.1%} to {high:.1%}, if they are new and independent."
+    )
