@@ -1,7 +1,8 @@
 """`course-svm init` and `restore`, and the backup that follows every command."""
 
 import sys
-from contextlib import suppress
+from contextlib import chdir, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +11,9 @@ import typer
 from course_svm._errors import CourseError
 
 if TYPE_CHECKING:
+    from course_svm.classroom._course.folder import Course
     from course_svm.publishing.next_term import Carried
+    from course_svm.publishing.plans import ShortCourse
 
 app = typer.Typer()
 
@@ -26,16 +29,30 @@ def init(
             "--from", metavar="OLD", help="Last term's course, whose edits and settings to keep."
         ),
     ] = None,
+    plan: Annotated[
+        str | None,
+        typer.Option(
+            "--plan",
+            metavar="PLAN",
+            help="one-class, two-classes or term. A short course comes with slides and a handout.",
+            show_default="everything, or last term's plan",
+        ),
+    ] = None,
 ) -> None:
     """Make an nbgrader course in DIR, with the lectures, the assignments and a gradebook."""
     from course_svm.classroom._assignment.new_course import create_course
     from course_svm.classroom._course.folder import Course
     from course_svm.classroom._course.zone import course_zone
+    from course_svm.publishing import plans
     from course_svm.publishing.furnish import furnish
     from course_svm.publishing.next_term import next_term
 
-    carried = next_term(folder, old) if old else None
-    course = Course.open(folder) if old else create_course(folder, furnish=furnish)
+    plan = plan and plans.named(plan)
+    if old:
+        carried, course = next_term(folder, old, plan), Course.open(folder)
+    else:
+        carried, plan = None, plan or plans.EVERYTHING
+        course = create_course(folder, plans.assignments_in(plan), partial(furnish, plan=plan))
     names = ", ".join(course.assignments()) or "no assignments"
     typer.echo(f"Made a course in {course.root} with {names}.")
     if old:
@@ -51,6 +68,35 @@ def init(
         typer.echo(
             f"Its time zone is {course_zone(course)}, as c.Lateness.timezone says in its settings."
         )
+    if plan in plans.SHORT and not old:  # last term's homework may have been personal
+        with chdir(course.root):
+            _get_ready(course, plans.SHORT[plan])
+
+
+def _get_ready(course: "Course", short: "ShortCourse") -> None:
+    """Do what `slides`, `release` and `handout` would, so that the class can be taught at once."""
+    from course_svm.classroom._lms.exchange import exchange_folder, has_plugin
+    from course_svm.classroom._lms.release import release
+    from course_svm.cli._publishing import HANDOUT, slides
+    from course_svm.publishing.handout import write_handout
+
+    commands = [f"slides {Path(name).stem}" for name in short.classes]
+    commands += [f"release {short.homework}", "handout"]
+    again = ", ".join(f"`course-svm {command}`" for command in commands)
+    try:
+        for name in short.classes:
+            slides(name)
+        if has_plugin(course) or exchange_folder(course):  # a release would reach students at once
+            typer.echo(f"When students are to have it, run `course-svm release {short.homework}`.")
+            return
+        release(course, short.homework)
+        write_handout(course, HANDOUT)
+    except CourseError as error:
+        raise CourseError(f"{error}\nThe course is made. To finish, run in it: {again}.") from None
+    typer.echo(
+        f"Wrote {HANDOUT}, with the lectures and {short.homework}. Give it to your students."
+    )
+    typer.echo(f"After an edit, make these again with {again}.")
 
 
 def _say_what_was_carried(carried: "Carried") -> None:

@@ -9,12 +9,12 @@ from course_svm._errors import CourseError
 
 app = typer.Typer()
 
+HANDOUT = Path("upload/svm-handout.zip")
+
 
 @app.command(rich_help_panel="For instructors")
 def handout(
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.zip")] = Path(
-        "upload/svm-handout.zip"
-    ),
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.zip")] = HANDOUT,
 ) -> None:
     """Write one zip for your students: the software, your lectures, and what you have released."""
     from course_svm.classroom._course.folder import Course
@@ -31,7 +31,7 @@ def handout(
 
 @app.command(rich_help_panel="For instructors")
 def slides(
-    lecture: Annotated[str, typer.Argument(help="Its number, or the path of a notebook.")],
+    lecture: Annotated[str, typer.Argument(help="Its number or name, or a notebook's path.")],
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="FILE.html", show_default="the lecture's name"),

@@ -110,6 +110,12 @@ def collect(
     replace: Annotated[
         bool, typer.Option("--replace", help="Make this work count, whatever was collected before.")
     ] = False,
+    class_list: Annotated[
+        Path | None,
+        typer.Option(
+            "--roster", metavar="FILE", help="Enrol these students first, as `roster` does."
+        ),
+    ] = None,
     encoding: Encoding = None,
 ) -> None:
     """Take in work from an LMS's zip, a folder or the exchange."""
@@ -117,6 +123,8 @@ def collect(
     from course_svm.classroom._lms.collect import collect
 
     zone = parse_zone(timezone) if timezone else None
+    if class_list:
+        roster(class_list, encoding)
     with _course() as course:
         outcome = collect(
             course,

@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 
 from course_svm.classroom._assignment.new_course import master_files
-from course_svm.classroom._course import installed
-from course_svm.classroom._course.files import read_folder, write_whole
-from course_svm.publishing import wheel
+from course_svm.classroom._course.files import Files, write_whole
+from course_svm.publishing import plans, wheel
 from course_svm.publishing.pages import TEMPLATES
 from course_svm.publishing.shipped import write_record
 
@@ -26,31 +25,30 @@ _NEVER = """\
 /gradebook.db*
 """
 COMPARE = "compare"  # our versions of what both we and the instructor have changed
+PUBLIC_FOLDERS = ("lectures", ".github")  # what git sees
 PRIVATE_FOLDERS = (
     *("source", "release", "personal", "upload", "submitted", "earlier", "autograded"),
     *("marking", "feedback", "reports", "reviews", "backups", COMPARE),
 )
 
 
-def furnish(course: Path) -> None:
+def furnish(course: Path, plan: str = plans.EVERYTHING) -> None:
     """Add the lectures and the workflow for GitHub Pages. A file that is there already stays."""
     hide_from_git(course)
-    for name, path in _public_files().items():
-        if not (course / name).exists():
-            write_whole(course / name, path.read_bytes())
+    ours = our_files(plan)
+    for name, content in ours.items():
+        if name.split("/")[0] in PUBLIC_FOLDERS and not (course / name).exists():
+            write_whole(course / name, content)
     add_software(course)
-    write_record(course, our_files())
+    write_record(course, ours)
+    plans.record_plan(course, plan)
 
 
-def our_files() -> dict[str, Path]:
+def our_files(plan: str) -> Files:
     """All that `init` gives an instructor to edit, by its path in the course."""
-    return master_files() | _public_files()
-
-
-def _public_files() -> dict[str, Path]:
-    lectures = installed.notebooks() / "lectures"
-    files = {f"lectures/{name}": lectures / name for name in read_folder(lectures, [".*"])}
-    return files | {".github/workflows/pages.yml": TEMPLATES / "pages.yml"}
+    paths = master_files(plans.assignments_in(plan))
+    paths[".github/workflows/pages.yml"] = TEMPLATES / "pages.yml"
+    return {name: path.read_bytes() for name, path in paths.items()} | plans.lectures_in(plan)
 
 
 def add_software(course: Path) -> None:

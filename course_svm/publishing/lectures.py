@@ -50,22 +50,29 @@ def notebooks_in(folder: Path) -> list[Path]:
 
 
 def find_lecture(name: str, folder: Path) -> Path:
-    """The lecture with this number, or the notebook at this path."""
+    """The lecture with this number or name, or the notebook at this path."""
     if name.endswith(".ipynb") and Path(name).is_file():
         return Path(name)
-    numbers = {
-        path: int(number[0])
-        for path in notebooks_in(folder)
-        if (number := re.match(r"\d+", path.name))
-    }
-    found = [path for path, number in numbers.items() if name.isdecimal() and number == int(name)]
+    paths = notebooks_in(folder)
+    found = [path for path in paths if _plain(name) in (_plain(path.name), _called(path))]
     if len(found) > 1:
         names = " and ".join(path.name for path in found)
         raise CourseError(f"{names} have the same number. Give the path of the one you mean.")
     if not found:
-        known = ", ".join(map(str, sorted(set(numbers.values()))))
+        known = ", ".join(dict.fromkeys(_called(path) for path in paths if path.stem != "start"))
         raise CourseError(f"There is no lecture {name} in {folder}. It has: {known or 'none'}.")
     return found[0]
+
+
+def _called(lecture: Path) -> str:
+    """Its number, if it has one."""
+    number = re.match(r"\d+", lecture.name)
+    return _plain(number[0] if number else lecture.name)
+
+
+def _plain(name: str) -> str:
+    name = name.casefold().removesuffix(".ipynb").replace("-", "_")
+    return str(int(name)) if name.isdecimal() else name
 
 
 def lecture_files(folder: Path, config: Config | None = None) -> Files:

@@ -22,15 +22,15 @@ from course_svm.classroom._assignment.generate import generate, remembered
 from course_svm.classroom._assignment.new_course import copy_files, make_aside, open_new
 from course_svm.classroom._assignment.personal import deal_path
 from course_svm.classroom._course.database import sqlite_uri
+from course_svm.classroom._course.files import Files, write_folder
 from course_svm.classroom._course.folder import CONFIG_FILE, Course
 from course_svm.classroom._course.term_settings import for_next_term, refuse_last_term
 from course_svm.classroom._lms.exchange import exchange_folder
-from course_svm.publishing import furnish
+from course_svm.publishing import furnish, plans
 from course_svm.publishing.shipped import Digests, digest, shipped_to, write_record
 
 Paths = dict[str, Path]  # where each file lies, by its path within a course
 
-_PUBLIC = ("lectures", ".github")  # what git sees
 _LITTER = (".ipynb_checkpoints", "__pycache__", ".git", ".DS_Store", "course_svm-*.whl")
 
 
@@ -60,14 +60,18 @@ class Carried:
     new_course_id: str = ""
 
 
-def next_term(folder: Path, old: Path) -> Carried | None:
-    """Make the course in `folder`. Gives None if this only finished the work of a killed run."""
+def next_term(folder: Path, old: Path, plan: str | None = None) -> Carried | None:
+    """Make the course in `folder`, on last term's plan unless another is given.
+
+    Gives None if this only finished the work of a killed run.
+    """
     if not (old / CONFIG_FILE).is_file():
         raise CourseError(f"{old} is not a course folder: it has no {CONFIG_FILE}.")
     new_place, old_place = folder.resolve(), old.resolve()
     if new_place.is_relative_to(old_place) or old_place.is_relative_to(new_place):
         raise CourseError(f"The new course needs a folder of its own. Name one beside {old_place}.")
-    ours, carried = furnish.our_files(), Carried()
+    plan = plan or plans.plan_of(old)
+    ours, carried = furnish.our_files(plan), Carried()
     settings, carried.settings_left = for_next_term(old)
 
     def build(aside: Path) -> Carried:
@@ -79,13 +83,14 @@ def next_term(folder: Path, old: Path) -> Carried | None:
         _generate_all(open_new(aside), carried)
         furnish.add_software(aside)
         write_record(aside, ours)
+        plans.record_plan(aside, plan)
         carried.rubrics_left = _edited_rubrics(old / "gradebook.db")
         carried.were_personal = [
             name for name in course.assignments() if (old / deal_path(name)).exists()
         ]
         return carried
 
-    return make_aside(new_place, build, adds=_PUBLIC)
+    return make_aside(new_place, build, adds=furnish.PUBLIC_FOLDERS)
 
 
 def _carry_settings(aside: Path, old: Path, settings: bytes, carried: Carried) -> Course:
@@ -106,30 +111,35 @@ def _carry_settings(aside: Path, old: Path, settings: bytes, carried: Carried) -
     return course
 
 
-def _carry_files(course: Course, old: Path, ours: Paths, carried: Carried) -> None:
+def _carry_files(course: Course, old: Path, ours: Files, carried: Carried) -> None:
     theirs = _their_files(course, old, carried)
     shipped = shipped_to(old, theirs)
-    chosen: Paths = {}
+    kept: Paths = {}
+    taken: Files = {}
     units = defaultdict(list)
     for name in sorted({*theirs, *ours, *shipped}):
         # A master and the files beside it only work together.
         units["/".join(name.split("/")[:2]) if name.startswith("source/") else name].append(name)
     for unit, names in units.items():
-        their_part, our_part = ({n: side[n] for n in names if n in side} for side in (theirs, ours))
+        their_part = {n: theirs[n] for n in names if n in theirs}
+        our_part = {n: ours[n] for n in names if n in ours}
         fate = _fate(their_part, our_part, {n: shipped[n] for n in names if n in shipped})
         carried.fates[fate].append(unit)
         if fate in (Fate.NEW, Fate.CORRECTED, Fate.WITHDRAWN):
-            chosen |= {n: path for n, path in their_part.items() if n not in shipped} | our_part
+            kept |= {n: path for n, path in their_part.items() if n not in shipped}
+            taken |= our_part
         elif unit != CONFIG_FILE:  # theirs is in place already, less what was of last term
-            chosen |= their_part
+            kept |= their_part
         if fate is Fate.BOTH_CHANGED:
-            copy_files(our_part, course.root / furnish.COMPARE)
+            write_folder(course.root / furnish.COMPARE, our_part)
     source = course.directory.source_directory
     (course.root / source).mkdir(parents=True, exist_ok=True)
-    for name, path in chosen.items():
-        if name.startswith("source/"):
-            name = source + name.removeprefix("source")
-        copy_files({name: path}, course.root)
+
+    def placed(name: str) -> str:
+        return source + name.removeprefix("source") if name.startswith("source/") else name
+
+    copy_files({placed(name): path for name, path in kept.items()}, course.root)
+    write_folder(course.root, {placed(name): content for name, content in taken.items()})
     carried.files_left += [
         path.name
         for path in sorted(old.glob("[!.]*"))
@@ -139,12 +149,13 @@ def _carry_files(course: Course, old: Path, ours: Paths, carried: Carried) -> No
     ]
 
 
-def _fate(theirs: Paths, ours: Paths, shipped: Digests) -> Fate:
+def _fate(theirs: Paths, ours: Files, shipped: Digests) -> Fate:
     if not theirs:
         return Fate.SAME if not ours else Fate.DELETED if shipped else Fate.NEW
     # A file that the instructor put beside ours is no edit of ours.
-    their_digests = {name: digest(theirs[name]) for name in theirs.keys() & {*ours, *shipped}}
-    our_digests = {name: digest(path) for name, path in ours.items()}
+    known = theirs.keys() & {*ours, *shipped}
+    their_digests = {name: digest(name, theirs[name].read_bytes()) for name in known}
+    our_digests = {name: digest(name, content) for name, content in ours.items()}
     if ours and their_digests == our_digests:
         return Fate.SAME
     if shipped and their_digests == shipped:
@@ -162,7 +173,7 @@ def _their_files(course: Course, old: Path, carried: Carried) -> Paths:
         CONFIG_FILE: old / CONFIG_FILE,
         **dict(_walk(source, "source", private, above, carried)),
     }
-    for name in _PUBLIC:  # so no link may bring a master in
+    for name in furnish.PUBLIC_FOLDERS:  # so no link may bring a master in
         files.update(_walk(old / name, name, [*private, source], above, carried))
     for end in ("header", "footer"):
         path = Path(os.path.normpath(course.config.IncludeHeaderFooter.get(end, ".")))

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from course_svm.classroom._course.files import write_whole
+from course_svm.classroom._assignment.cells import with_links
+from course_svm.classroom._course.files import Files, write_whole
 
 Digests = dict[str, str]  # by path within a course
 
@@ -22,10 +23,10 @@ _NO_EDIT = {
 }
 
 
-def digest(path: Path) -> str:
+def digest(name: str, content: bytes) -> str:
     """Changes when a file is edited, but not with its line ends or when a notebook is only run."""
-    content = path.read_bytes().replace(b"\r\n", b"\n")
-    if path.suffix == ".ipynb":
+    content = content.replace(b"\r\n", b"\n")
+    if name.endswith(".ipynb"):
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # damage is an edit
             notebook = json.loads(content, parse_int=float)  # 2 points are 2.0 points
             cells = [cell for cell in map(_as_written, notebook["cells"]) if cell]
@@ -35,7 +36,7 @@ def digest(path: Path) -> str:
 
 def _as_written(cell: dict[str, Any]) -> list[object]:
     """Nothing for a blank cell, such as running the last one adds."""
-    source = "".join(cell["source"]).replace("\r\n", "\n").rstrip()
+    source = with_links("".join(cell["source"])).replace("\r\n", "\n").rstrip()
     metadata, pictures = _chosen(cell["metadata"]), cell.get("attachments") or {}
     return [cell["cell_type"], source, metadata, pictures] if source or metadata else []
 
@@ -48,8 +49,8 @@ def _chosen(metadata: Any) -> Any:
     return {key: value for key, value in inner.items() if value}
 
 
-def write_record(course: Path, files: dict[str, Path]) -> None:
-    digests = {name: digest(path) for name, path in files.items()}
+def write_record(course: Path, files: Files) -> None:
+    digests = {name: digest(name, content) for name, content in files.items()}
     write_whole(course / RECORD, json.dumps(digests, indent=1).encode())
 
 
@@ -58,7 +59,9 @@ def shipped_to(course: Path, files: dict[str, Path]) -> Digests:
     with suppress(FileNotFoundError, ValueError, TypeError):
         return dict(json.loads((course / RECORD).read_bytes()))
     first, second = json.loads(_BEFORE_RECORDS.read_bytes()).values()
-    now = {name: digest(files[name]) for name in files.keys() & {*first, *second}}
+    now = {
+        name: digest(name, files[name].read_bytes()) for name in files.keys() & {*first, *second}
+    }
     as_first = {name: now[name] for name in now if now[name] == first.get(name)}
     is_second = any(now[name] == second.get(name) for name in now.keys() - as_first)
     if is_second or any(course.glob(".github/course_svm-*.whl")):

@@ -25,17 +25,19 @@ _FETCH = (
     "Look there for newer ones too."
 )
 _ITEM = "- {link} {title}"
-_ITEM_AFTER = "- {link} {title} (after [lecture {number}]({lecture}))"
+_ITEM_AFTER = "- {link} {title} (after [{lecture}]({file}))"
+_NUMBERED = "lecture {number}"
 
 
 class _Lecture(NamedTuple):
-    number: int
+    number: int  # -1 if it has none
     name: str
 
 
-def with_homework(page: bytes, homework: Files, fetches: bool) -> bytes:
-    """`homework` holds the released notebooks, by their paths in the workspace."""
-    items = "\n".join(item for _, item in sorted(_items(homework)))
+def with_homework(files: Files, homework: Files, fetches: bool) -> bytes:
+    """The start page among `files`, which like the released notebooks go by workspace paths."""
+    page = files[START_PAGE]
+    items = "\n".join(item for _, item in sorted(_items(homework, files)))
     paragraphs = [_HEADING, items or _NONE, *([_FETCH] if fetches else [])]
     cell = nbformat.v4.new_markdown_cell("\n\n".join(paragraphs), id="course-svm-homework")
     cell.metadata.tags = ["not-on-site"]
@@ -52,24 +54,36 @@ def with_homework(page: bytes, homework: Files, fetches: bool) -> bytes:
     return nbformat.writes(notebook).encode()
 
 
-def _items(homework: Files) -> Iterator[tuple[_Lecture, str]]:
+def _items(homework: Files, files: Files) -> Iterator[tuple[_Lecture, str]]:
     """A line for each notebook, with the last lecture that its opening cell links to."""
     for name, content in homework.items():
-        path, title, linked = PurePosixPath(name), "", []
-        with suppress(CourseError, StopIteration):
-            opening = next(filter(headings_in, parse_notebook(name, content).cells))
-            title, linked = headings_in(opening)[0]["text"], targets(opening.source)
+        path, (title, linked) = PurePosixPath(name), _opening(content)
         words = path.stem if path.stem == path.parent.name else f"{path.parent.name}/{path.stem}"
         link = f"[`{words}`](../{quote(name)})"
         lectures = _lectures([path_from(str(path.parent), file) for file in linked])
         if last := max(lectures, default=None):
-            after = {"number": last.number, "lecture": quote(last.name)}
+            after = {"lecture": _called(last, files), "file": quote(last.name)}
             yield last, _ITEM_AFTER.format(link=link, title=title, **after)
         else:
             yield _Lecture(-1, ""), _ITEM.format(link=link, title=title)
 
 
+def _opening(notebook: bytes) -> tuple[str, list[str]]:
+    """The title, and the files that its cell links to."""
+    with suppress(CourseError, StopIteration):
+        opening = next(filter(headings_in, parse_notebook("", notebook).cells))
+        return headings_in(opening)[0]["text"], targets(opening.source)
+    return "", []
+
+
+def _called(lecture: _Lecture, files: Files) -> str:
+    if lecture.number >= 0:
+        return _NUMBERED.format(number=lecture.number)
+    title, _ = _opening(files.get(f"lectures/{lecture.name}", b""))
+    return title or PurePosixPath(lecture.name).stem
+
+
 def _lectures(paths: list[str]) -> Iterator[_Lecture]:
     for path in paths:
-        if found := re.match(r"lectures/(\d+)[^/]*$", path):
-            yield _Lecture(int(found[1]), posixpath.basename(path))
+        if found := re.match(r"lectures/(\d*)[^/]*$", path):
+            yield _Lecture(int(found[1] or -1), posixpath.basename(path))

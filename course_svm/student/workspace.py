@@ -90,7 +90,7 @@ def _offered(workspace: Path, fetches: bool) -> Files:
         if not fetches:
             offered |= inside("assignments", read_folder(releases, _HIDDEN))
     if START_PAGE in offered:
-        offered[START_PAGE] = with_homework(offered[START_PAGE], homework, fetches)
+        offered[START_PAGE] = with_homework(offered, homework, fetches)
     return relinked_files(offered, lambda name: name in homework or (workspace / name).exists())
 
 

@@ -5,8 +5,6 @@ Later releases record what they give in each course, so the file is complete.
 
 import json
 import subprocess
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from course_svm.publishing import shipped
 
@@ -19,16 +17,14 @@ PLACES = {  # in the repository, and in a course
 }
 
 
-def digests(commit, scratch):
+def digests(commit):
     for ours, theirs in PLACES.items():
         listing = ["git", "ls-tree", "-r", "--name-only", commit, ours]
         for name in subprocess.check_output(listing, text=True).splitlines():
-            copy = Path(scratch, Path(name).name)
-            copy.write_bytes(subprocess.check_output(["git", "show", f"{commit}:{name}"]))
-            yield theirs + name.removeprefix(ours), shipped.digest(copy)
+            content = subprocess.check_output(["git", "show", f"{commit}:{name}"])
+            yield theirs + name.removeprefix(ours), shipped.digest(name, content)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        table = {commit: dict(digests(commit, scratch)) for commit in RELEASES}
+    table = {commit: dict(digests(commit)) for commit in RELEASES}
     shipped._BEFORE_RECORDS.write_text(json.dumps(table, indent=1) + "\n", encoding="utf-8")

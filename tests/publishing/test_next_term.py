@@ -143,7 +143,7 @@ def test_a_master_goes_with_its_data(ours, old, new, files_only):
 
 def digest_of(cells, folder, **metadata):
     (folder / "a.ipynb").write_text(json.dumps(new_notebook(cells=cells, metadata=metadata)))
-    return shipped.digest(folder / "a.ipynb")
+    return shipped.digest("a.ipynb", (folder / "a.ipynb").read_bytes())
 
 
 def test_running_and_saving_is_no_edit(tmp_path):
@@ -186,13 +186,13 @@ def test_nor_is_running_and_saving_in_jupyterlab(tmp_path, jupyter_lab, page):
     toy.write_master(tmp_path, "ps1", toy.master_cells())
     (tmp_path / CONFIG_FILE).write_bytes(CONFIG)
     path = tmp_path / "source/ps1/ps1.ipynb"
-    before = shipped.digest(path)
+    before = shipped.digest(path.name, path.read_bytes())
     run_notebook(page, jupyter_lab(tmp_path), "source/ps1/ps1.ipynb")
     page.get_by_role("tab", name="Create Assignment").click()
     page.locator(".nbgrader-CellWidget").first.wait_for()
     page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
     assert nbformat.read(path, 4).cells[1].execution_count == 1
-    assert shipped.digest(path) == before
+    assert shipped.digest(path.name, path.read_bytes()) == before
 
 
 def test_a_lecture_of_the_second_release_is_known_by_its_digest(ours, old, new, files_only):
@@ -389,7 +389,7 @@ def test_it_can_be_run_again_wherever_it_was_killed(old, new, tmp_path, monkeypa
         patched.setattr(next_term, "_carry_files", noting(next_term._carry_files))
         patched.setattr(Path, "rename", noting(Path.rename))
         next_term.next_term(new, old)
-    assert len(killed) == 7
+    assert len(killed) == 8
     for one in killed:
         next_term.next_term(one, old)
         assert read_folder(one, []) == read_folder(new, [])
