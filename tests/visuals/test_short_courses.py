@@ -12,16 +12,16 @@ from course_svm.publishing.slides import lay_out
 
 LECTURES = installed.notebooks() / "lectures"
 MINUTES = {"one_class": 75, "two_classes_1": 95, "two_classes_2": 95}
-each_class = pytest.mark.parametrize(
-    "name", [name for name in MINUTES if (LECTURES / f"{name}.ipynb").exists()]
-)
+each_class = pytest.mark.parametrize("name", MINUTES)
 FORMULA = re.compile(r"\$\$.+?\$\$|\$.+?\$", re.DOTALL)
 
 
 def projected(slide):
     page = BeautifulSoup("".join(part for step in slide.steps for part in step), "html.parser")
-    for unseen in page.select("script, style, [hidden], details > :not(summary)"):
+    for unseen in page.select("script, style, [hidden]"):
         unseen.extract()
+    for fold in page.select("details"):
+        fold.replace_with(fold.summary.extract(), " ")
     return page
 
 

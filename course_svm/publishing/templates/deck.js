@@ -42,6 +42,14 @@ const fitter = new ResizeObserver((entries) => {
   }
 });
 
+// One that is half empty spreads out.
+async function spread() {
+  await MathJax.startup.promise;
+  for (const content of document.querySelectorAll(".content")) {
+    content.classList.toggle("sparse", content.offsetHeight < 0.6 * ROOM);
+  }
+}
+
 function fitWindow() {
   document.body.style.setProperty("--scale", Math.min(innerWidth / WIDTH, innerHeight / HEIGHT));
 }
@@ -69,6 +77,7 @@ function onKey(event) {
 }
 
 addEventListener("keydown", onKey);
+addEventListener("load", spread);
 addEventListener("resize", fitWindow);
 addEventListener("hashchange", goToAddress);
 // A control that was clicked gives the keys back to the deck.
