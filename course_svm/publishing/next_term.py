@@ -125,7 +125,9 @@ def _carry_files(course: Course, old: Path, ours: Files, carried: Carried) -> No
         our_part = {n: ours[n] for n in names if n in ours}
         fate = _fate(their_part, our_part, {n: shipped[n] for n in names if n in shipped})
         carried.fates[fate].append(unit)
-        if fate in (Fate.NEW, Fate.CORRECTED, Fate.WITHDRAWN):
+        if fate is Fate.SAME and unit.startswith("lectures/"):
+            taken |= our_part  # its links fit the new plan
+        elif fate in (Fate.NEW, Fate.CORRECTED, Fate.WITHDRAWN):
             kept |= {n: path for n, path in their_part.items() if n not in shipped}
             taken |= our_part
         elif unit != CONFIG_FILE:  # theirs is in place already, less what was of last term

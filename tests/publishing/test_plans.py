@@ -1,5 +1,6 @@
 """`init --plan` makes a course of that size, in which no link is dead."""
 
+import csv
 import posixpath
 import re
 import zipfile
@@ -107,7 +108,8 @@ def test_five_commands_take_one_class_to_slides_handout_and_grades(tmp_path, mon
     run(course, "collect", "first_svm", tmp_path / "work", "--roster", tmp_path / "class.csv")
     run(course, "grade", "first_svm")
     run(course, "export", "first_svm", "-o", "grades.csv")
-    assert re.search(r"(?m)^ada,.*\b0\b", (course / "grades.csv").read_text(encoding="utf-8-sig"))
+    (row,) = csv.DictReader((course / "grades.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert (row["student_id"], row["status"], row["score"]) == ("ada", "graded", "0")
 
 
 @pytest.mark.slow
