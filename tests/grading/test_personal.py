@@ -169,6 +169,7 @@ def test_marker_and_student_see_that_student_s_numbers(graded):
     feedback(course, "ps1")
     html = (course.feedback("ps1", "typo") / "ps1.html").read_text(encoding="utf-8")
     assert f"x^2 - {low + high} x + {low * high}" in html
+    assert "<summary>ps1" not in html  # the cell that asks for an id is no question
 
 
 def test_a_corrected_release_keeps_everyone_s_problem(course):

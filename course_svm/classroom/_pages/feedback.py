@@ -8,7 +8,7 @@ from pathlib import Path
 
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import WITHHELD
-from course_svm.classroom._assignment.personal import shown
+from course_svm.classroom._assignment.personal import ID, shown
 from course_svm.classroom._assignment.questions import Outline, names_for_student, read_outline
 from course_svm.classroom._course.files import write_whole, zipped
 from course_svm.classroom._course.folder import Course
@@ -107,6 +107,7 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
     return render_page(
         "feedback.html",
         outline=outline,
+        questions=[one for one in outline.questions if one.graded or one.id[1] != ID],
         marks=marks,
         explain=explain,
         withheld=WITHHELD,
