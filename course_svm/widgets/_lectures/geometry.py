@@ -55,7 +55,7 @@ def distance_to_line() -> Live:
         foot = plane.project(x)
         plots.sides(ax, plane)
         plots.hyperplane(ax, plane)
-        plots.arrow(ax, plane.project([3, -1]), plane.w / 2, "w/2")
+        plots.arrow(ax, plane.project([3, -1]), 2 * plane.w / np.hypot(w1, w2), "direction of w")
         plots.segments(ax, x, foot, "shortest way")
         plots.rings(ax, foot, "projection")
         plots.legend(ax)
