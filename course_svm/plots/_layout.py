@@ -72,7 +72,10 @@ def in_the_plane(X: ArrayLike) -> np.ndarray:
     if X.size == 0 or X.shape == (2,):
         return X.reshape(-1, 2)
     if X.ndim != 2 or X.shape[1] != 2:
-        raise ValueError(f"A plot needs points with two features, but X has shape {X.shape}.")
+        raise ValueError(
+            "A plot needs points with two features, such as [(1, 2), (3, 0), (4, 4)], "
+            f"but it was given an array of shape {X.shape}."
+        )
     if not np.isfinite(X).all():
         raise ValueError("A plot needs finite coordinates, but X holds NaN or infinity.")
     return X

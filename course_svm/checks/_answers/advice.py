@@ -21,13 +21,19 @@ ADVICE = {
         "loop. A sum of a[i] from 1 to n is sp.Sum(a[i], (i, 1, n))."
     ),
     r"'Symbol' object cannot be interpreted as an integer": (
-        "A symbol has no value to count to, and numpy cannot read a matrix symbol. "
+        "numpy's functions need numbers, and cannot read a matrix symbol. "
         "Write a formula, with @ for a product of matrices, .T for a transpose and .inv() for "
         "an inverse."
     ),
     r"Cannot convert expression to float": (
         "The math module and float() need numbers. For symbols use sympy's functions, such as "
         "sp.exp, sp.log and sp.sqrt."
+    ),
+    r"Mix of Matrix and Scalar symbols": (
+        "A number cannot be added to a matrix. Which matrix should that number multiply?"
+    ),
+    r"Invalid parameter '\w+' for estimator Pipeline": (
+        'In a pipeline, the name of a setting begins with its step and two underscores: "svc__C".'
     ),
     r"'numpy.ndarray' object has no attribute 'inv'": (
         ".inv() is for sympy's matrices. For arrays, use np.linalg.solve or np.linalg.inv."
