@@ -27,9 +27,9 @@ def slides(page, lecture, folder):
     file.write_text(deck(lecture), encoding="utf-8")
     page.set_viewport_size({"width": 800, "height": 500})
     faults = [f"Bad TeX: {formula!r}" for formula in typeset(page, file)]
-    pictures = []
-    for _ in range(page.locator(".step").count()):
-        pictures.append(Image.open(io.BytesIO(page.screenshot())))
+    pictures, last = [], None
+    while (shot := page.screenshot()) != last:  # a recording takes a key for each of its frames
+        pictures.append(Image.open(io.BytesIO(last := shot)))
         content = page.locator(".current .content")
         if (scale := float(content.evaluate("content => content.style.scale"))) < SMALLEST_SCALE:
             faults.append(f"A slide shrinks to {scale:.0%}: {content.inner_text()[:50]!r}")
