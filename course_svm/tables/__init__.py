@@ -7,8 +7,8 @@ Whatever a function decides about the table, it prints. What it cannot decide, i
 from pathlib import Path
 
 from course_svm.tables._columns import Columns
-from course_svm.tables._files import read, unused_name
-from course_svm.tables._messages import TableError, say
+from course_svm.tables._files import read, unused_name, write
+from course_svm.tables._messages import TableError
 from course_svm.tables._rows import affordable, groups, labels, room, sample
 from course_svm.tables._scores import check_answers, compare, judge_search, mistakes
 
@@ -26,8 +26,8 @@ __all__ = [
     "read",
     "room",
     "sample",
-    "say",
     "unused_name",
+    "write",
 ]
 
 PENGUINS = Path(__file__).parent.parent / "data" / "penguins.csv"

@@ -28,7 +28,7 @@ _ID = r"(?:^id[\W_]|(?:^|[\W_])(?:id|uuid|subject|patient|participant)$|编号$|
 
 def checked(table: pd.DataFrame, roles: dict[str, str]) -> dict[str, str]:
     for name, role in roles.items():
-        column(table, name)
+        column(table, name, "ROLES")
         if role not in ROLES:
             raise TableError(f'In ROLES, give "{name}" one of the roles {listed(ROLES)}.')
     return {str(name): role for name, role in roles.items()}
@@ -36,22 +36,31 @@ def checked(table: pd.DataFrame, roles: dict[str, str]) -> dict[str, str]:
 
 def present(cells: pd.Series, missing: Collection[object]) -> pd.Series:
     """The cells that are not missing, as text. They may come from pandas's own readers too."""
-    markers = {"", *(str(marker).casefold() for marker in missing)}
+    markers = {"", *(_one_spelling(str(marker)) for marker in missing)}
     cells = cells.dropna()
     text = [" ".join(str(cell).split()) for cell in cells.tolist()]
-    is_there = np.array([cell.casefold() not in markers for cell in text], dtype=bool)
+    is_there = np.array([_one_spelling(cell) not in markers for cell in text], dtype=bool)
     return pd.Series(text, cells.index, object, cells.name)[is_there]
 
 
 def spelling(text: pd.Series) -> pd.Series:
     """One spelling for "Yes" and "yes", and for "1" and "1.0"."""
-    return text.map({cell: _WHOLE.sub(r"\1", cell.casefold()) for cell in text.unique()})
+    return text.map(_one_spelling)
+
+
+@lru_cache(2**16)
+def _one_spelling(cell: str) -> str:
+    return _WHOLE.sub(r"\1", cell.casefold())
 
 
 def numbers(text: pd.Series, decimal: str) -> pd.Series:
     """The numbers as read with this decimal mark. NaN stands for a cell that is none."""
     values = np.array([_number(cell, decimal) for cell in text.tolist()], dtype=float)
     return pd.Series(values, text.index)
+
+
+def is_number(cell: str) -> bool:
+    return any(not math.isnan(_number(cell, mark)) for mark in ".,")
 
 
 @lru_cache(2**16)
@@ -79,9 +88,7 @@ def guess_role(text: pd.Series) -> tuple[str, str]:
     if distinct == 0:
         return "leave out", "It is empty."
     if is_named_as_id(str(text.name)):
-        if distinct > FEW:
-            return "leave out", "Its name says that it is an id."
-        return "category", 'If it names people or things, give it the role "subject".'
+        return "leave out", "Its name says that it is an id."
     values = numbers(text, decimal_mark(text) or ".")
     words = text[values.isna()]
     values = values.dropna()
@@ -101,7 +108,7 @@ def guess_role(text: pd.Series) -> tuple[str, str]:
     if distinct > FEW and distinct > len(text) / 2:
         return "leave out", "Most cells differ, as ids, names and free text do."
     if distinct > FEW:
-        return "category", 'If it names people or things, give it the role "subject".'
+        return "category", 'If the model is meant for new ones, give it the role "subject".'
     return "category", ""
 
 
@@ -111,5 +118,5 @@ def _counts_rows(values: pd.Series) -> bool:
     if np.mean((steps > 0) & (steps <= rows)) > 0.8:
         return True
     middle_half = values.quantile(0.75) - values.quantile(0.25) + 1
-    repeats_by_chance = (len(values) / 2) ** 2 / (2 * middle_half)
+    repeats_by_chance = min((len(values) / 2) ** 2 / (2 * middle_half), len(values))
     return repeats_by_chance > 5 and values.duplicated().sum() < repeats_by_chance / 20

@@ -62,9 +62,14 @@ class Columns:
 
     def tidy(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The chosen columns of any rows: numbers as floats, and categories in one spelling."""
+        if absent := [name for name in self.numbers + self.categories if name not in rows]:
+            raise TableError(
+                f"The new rows lack columns that the model uses: {listed(absent)}. "
+                "Add them under exactly these names. Their cells may be empty."
+            )
         tidied, index, rows = {}, rows.index, rows.reset_index(drop=True)
         for name in self.numbers:
-            cells = column(rows, name)
+            cells = rows[name]
             text = _cells.present(cells, self.missing)
             is_read = pd.api.types.is_float_dtype(cells)
             mark = "." if is_read else _cells.decimal_mark(text) or self.decimals[name]
@@ -75,12 +80,14 @@ class Columns:
                     f"{len(words):,}, such as {listed(words.unique(), 3)}."
                 )
         for name in self.categories:
-            text = _cells.spelling(_cells.present(column(rows, name), self.missing))
+            text = _cells.spelling(_cells.present(rows[name], self.missing))
             tidied[name] = text.astype(object).reindex(rows.index, fill_value="(missing)")
         return pd.DataFrame(tidied, rows.index).set_axis(index)
 
     def overview(self, train: pd.DataFrame) -> pd.DataFrame:
         """A line on each column. Those that predict best come first."""
+        if unused := [name for name in self.roles if name not in self.numbers + self.categories]:
+            say(f"Columns that the model will not see: {listed(unused, 20)}.")
         lines = {}
         for name in sorted(self.roles, key=lambda name: -self.alone[name]):
             text, remark = _cells.present(train[name], self.missing), self.remarks[name]

@@ -14,6 +14,7 @@ import pandas as pd
 from course_svm._errors import CourseError
 from course_svm._files import workbook
 from course_svm._files.encoding import MARKED, guess_encoding
+from course_svm.tables import _cells
 from course_svm.tables._messages import TableError, listed, say
 
 MAX_MEGABYTES = 100
@@ -33,6 +34,19 @@ def read(file: str | Path, sheet: str | None = None) -> pd.DataFrame:
     table = _table(path.name, _rows(path.name, text, separator))
     table.attrs["separator"] = separator  # a clue to the decimal mark
     return table
+
+
+def write(table: pd.DataFrame, file: str | Path, separator: str = ",") -> Path:
+    """Save cells of text as CSV, under an unused name, so that a spreadsheet runs none of them."""
+    path, safe = unused_name(file), table.map(_as_text).rename(columns=_as_text)
+    safe.to_csv(path, sep=separator, index=False, encoding="utf-8-sig")
+    return path
+
+
+def _as_text(cell: str) -> str:
+    """An apostrophe goes before what a spreadsheet would take for a formula: =A1, but not -5."""
+    is_formula = len(cell) > 1 and cell[0] in "=+-@" and not _cells.is_number(cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def unused_name(file: str | Path) -> Path:
@@ -77,7 +91,10 @@ def _sheet(name: str, data: bytes, title: str | None) -> str:
     if title is None and len(filled) <= 1:
         return sheets[filled[0]] if filled else ""
     if title not in filled:
-        raise TableError(f"Set SHEET to one of the sheets of {name}: {listed(filled, 30)}.")
+        raise TableError(
+            f"Choose one of the sheets of {name}: {listed(filled, 30)}. "
+            "Put its name into SHEET, or into NEW_SHEET if it holds the new rows."
+        )
     return sheets[title]
 
 

@@ -22,17 +22,19 @@ def say(sentence: str) -> None:
 
 def listed(names: Iterable[object], most: int = 5) -> str:
     quoted = [f'"{name}"' for name in names]
-    return ", ".join(quoted[:most] + ["..."] * (len(quoted) > most))
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
 
 
-def column(table: pd.DataFrame, name: object) -> pd.Series:
-    """The column of this name, or a sentence that helps to spell it."""
+def column(table: pd.DataFrame, name: object, setting: str = "TARGET") -> pd.Series:
+    """The column that this setting names, or a sentence that helps to spell it."""
     if str(name) in table:
         return table[str(name)]
     names = {title.casefold(): title for title in map(str, table)}
+    problem = f'{setting} names "{name}", but the table has no such column.'
     if close := get_close_matches(str(name).casefold(), names, 1):
-        raise TableError(f'The table has no column "{name}". Did you mean "{names[close[0]]}"?')
+        raise TableError(f'{problem} Did you mean "{names[close[0]]}"?')
     raise TableError(
-        f'The table has no column "{name}". Its columns are {listed(table, 30)}. '
+        f"{problem} Its columns are {listed(table, 30)}. "
         "If these are not names, give the file one row of names, right above the data."
     )

@@ -58,7 +58,8 @@ def _refuse_many_classes(keys: pd.Series) -> None:
     if _cells.numbers(keys, _cells.decimal_mark(keys) or ".").notna().mean() > 0.9:
         raise TableError(
             f'"{keys.name}" holds {keys.nunique():,} different numbers, and to predict a number is '
-            'regression (lecture 12). Set TARGET to a column of classes, such as "low" and "high".'
+            "regression (lecture 12). Set TARGET to a column of classes. If there is none, add "
+            'one to the file, which says "low" or "high", for example.'
         )
     raise TableError(
         f'"{keys.name}" has {keys.nunique():,} different values, and the limit is {MAX_CLASSES} '
@@ -97,23 +98,19 @@ def groups(
     """A number for each row, in random order. Copies share one, and so do a subject's rows."""
     roles, y = _cells.checked(rows, roles), column(rows, target)
     texts = {name: _cells.present(rows[name], missing) for name in rows if name != y.name}
-    subjects = [name for name in texts if roles.get(name) == "subject"] or [
-        name
-        for name, text in texts.items()
-        if name not in roles and _cells.is_named_as_id(name)
-        if _cells.FEW < text.nunique() < len(text)
-    ][:1]
-    for name in subjects:
-        say(
-            f'Rows with the same "{name}" stay together, as one subject. '
-            "If that is wrong, give the column another role in ROLES."
-        )
     # A copy may have been given a new id, so ids are not compared.
     compared = {
         name: _cells.spelling(text)
         for name, text in texts.items()
         if (roles.get(name) or _cells.guess_role(text)[0]) in ("number", "category")
     }
+    subjects = [name for name in texts if roles.get(name) == "subject"]
+    subjects = subjects or _guess_subject([texts[name] for name in texts if name not in roles])
+    for name in subjects:
+        say(
+            f'Rows with the same "{name}" stay together, as one subject. '
+            'If that is wrong, give the column the role "leave out" or "category" in ROLES.'
+        )
     links = [_cells.spelling(texts[name]).reindex(rows.index) for name in subjects]
     together = _with_copies(links, pd.DataFrame(compared, rows.index))
     group = pd.Series(np.random.default_rng(0).permutation(len(rows))[together], rows.index)
@@ -128,6 +125,23 @@ def groups(
     return group
 
 
+def _guess_subject(texts: list[pd.Series]) -> list[str]:
+    """The first id that repeats, if any. A column that only behaves like one is asked about."""
+    for text in texts:
+        if _cells.is_named_as_id(str(text.name)) and _cells.FEW / 2 < text.nunique() < len(text):
+            return [str(text.name)]
+    for text in texts:
+        distinct, blocks = text.nunique(), (text != text.shift()).sum()
+        if _cells.FEW < distinct < 0.75 * len(text) and blocks < 1.1 * distinct:
+            name, role = text.name, _cells.guess_role(text)[0]
+            raise TableError(
+                f'Rows with the same "{name}" follow each other, as the rows of one person, '
+                f'machine or day often do. If it names such a thing, put "{name}": "subject" into '
+                f'ROLES. If the table is only sorted by it, put "{name}": "{role}" there.'
+            )
+    return []
+
+
 def _with_copies(subjects: list[pd.Series], cells: pd.DataFrame) -> np.ndarray:
     """Join equal rows too, unless the columns are so coarse that different examples look alike."""
     apart = _joined(len(cells), subjects)
@@ -140,13 +154,14 @@ def _with_copies(subjects: list[pd.Series], cells: pd.DataFrame) -> np.ndarray:
     is_chance = is_coarse and shuffled.duplicated().sum() > max(copies / 2, len(cells) / 10)
     # Equal rows may also chain so many different subjects together that no fair split is left.
     is_chain = np.bincount(joined).max() > max(len(cells) / 10, 3 * np.bincount(apart).max())
+    found = f"Rows that equal an earlier row, apart from ids, dates and free text: {copies:,}."
     if is_chance or (subjects and is_chain):
         say(
-            f"Rows that equal an earlier row: {copies:,}. The columns have so few values that "
-            "different examples will look alike, so these are not treated as copies."
+            f"{found} The columns have so few values that different examples will look alike, "
+            "so these are not treated as copies."
         )
         return apart
-    say(f"Rows that copy an earlier row: {copies:,}. Each stays with its original.")
+    say(f"{found} They may be copies, so equal rows stay together.")
     return joined
 
 

@@ -94,7 +94,15 @@ def judge_search(search: Any) -> None:
     if inner.mean_test_score.max() >= search.best_score_ - noise:
         say("No pair on the edge of the grid is clearly best, so the grid is probably wide enough.")
     else:
-        say("It lies on the edge of the grid. Add a value beyond that edge, and search again.")
+        beyond = [
+            f"{name.removeprefix('svc__')} = {best[name] * factor:g}"
+            for name, values in search.param_grid.items()
+            for edge, factor in [(min(values), 0.1), (max(values), 10)]
+            if best[name] == edge
+        ]
+        say(
+            f"It lies on the edge of the grid. Add {' and '.join(beyond)}, and run all cells again."
+        )
 
 
 def mistakes(counts: pd.DataFrame, shares: pd.Series) -> None:
@@ -106,10 +114,11 @@ def mistakes(counts: pd.DataFrame, shares: pd.Series) -> None:
         say("The SVM made no mistake on the test rows.")
     else:
         worst = found.idxmin()
+        others = counts.loc[worst].drop(worst)
         say(
             f'The hardest class is "{worst}": the SVM finds {counts.at[worst, worst]:,} of its '
-            f"{sizes[worst]:,} test rows, and most often mistakes it for "
-            f'"{counts.loc[worst].drop(worst).idxmax()}".'
+            f"{sizes[worst]:,} test rows, and calls {others.max():,} of them "
+            f'"{others.idxmax()}".'
         )
     rare = shares.idxmin()
     if (answers := rates[rare] * shares).sum() and shares[rare] < shares.max() / 2:

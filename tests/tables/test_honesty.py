@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 
 from course_svm import tables
 from course_svm.tables import TableError, _scores
@@ -70,6 +73,26 @@ def test_a_subject_s_rows_stay_together(name, roles):
     assert tables.Columns(rows, "class", roles).numbers == ["x"]
 
 
+def test_a_subject_is_no_feature_however_few_of_them_are_left_for_training():
+    rows = table_of(["a", "b"] * 45, Subject=[f"S{n % 15}" for n in range(90)])
+    assert tables.groups(rows, "class", {}).nunique() == 15
+    assert tables.Columns(rows, "class", {}).categories == []
+
+
+def test_a_column_whose_values_come_in_blocks_is_asked_about_and_either_answer_works():
+    rows = table_of(["a", "b"] * 45, nr=np.repeat(np.arange(30) ** 2, 3))
+    with pytest.raises(TableError, match='"nr": "subject" .* "nr": "number"'):
+        tables.groups(rows, "class", {})
+    assert tables.groups(rows, "class", {"nr": "subject"}).nunique() == 30
+    assert tables.groups(rows, "class", {"nr": "number"}).nunique() == 90
+    assert tables.groups(rows.sample(frac=1, random_state=0), "class", {}).nunique() == 90
+
+
+def test_a_role_left_over_from_another_table_is_traced_to_its_setting():
+    with pytest.raises(TableError, match='ROLES names "patient"'):
+        tables.groups(table_of(["a", "b"] * 30), "class", {"patient": "subject"})
+
+
 def test_a_class_of_one_row_and_its_copies_is_refused():
     rows = table_of(["a"] * 200 + ["b"]).iloc[[*range(200), *[200] * 12]].reset_index(drop=True)
     with pytest.raises(TableError, match='"b" has only 1 '):
@@ -91,12 +114,13 @@ def test_a_column_that_gives_the_target_away_is_named_and_left_out_unless_it_is_
     assert tables.Columns(rows, "class", {"delay": "number"}).numbers == ["x", "delay"]
 
 
-def test_the_score_is_scikit_learn_s_and_one_class_s_interval_is_near_wilson_s():
+def test_the_score_is_scikit_learn_s_and_one_class_s_interval_just_covers_wilson_s():
     y, guess = map(pd.Series, np.random.default_rng(0).choice(3, (2, 90), p=[0.7, 0.2, 0.1]))
     alone = y.index.to_series()
     assert np.isclose(_scores.interval(y == guess, y, alone)[0], balanced_accuracy_score(y, guess))
     wilson = binomtest((y == guess).sum(), 90).proportion_ci(method="wilson")
-    assert np.allclose(_scores.interval(y == guess, 0 * y, alone)[1:], wilson, atol=1e-3)
+    _, low, high = _scores.interval(y == guess, 0 * y, alone)
+    assert 0 < wilson.low - low < 0.005 and 0 < high - wilson.high < 0.005
 
 
 @pytest.mark.slow
@@ -129,6 +153,15 @@ def test_the_verdict_follows_the_scores(svm_wrong, logistic_wrong, sentence, cap
     scores = tables.compare(y, y.index.to_series(), shares, majority=0 * y, **guesses)
     assert sentence in capsys.readouterr().out
     assert scores.loc["majority class"].tolist() == ["50.0%", "exact", "90.0%"]
+
+
+def test_a_winner_on_the_edge_comes_with_the_value_to_add(capsys):
+    x = np.linspace(0, 1, 60)[:, None]
+    grid = {"svc__C": [0.1, 1, 10], "svc__gamma": [1, 10, 100]}
+    folds = KFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(make_pipeline(SVC()), grid, cv=folds).fit(x, np.arange(60) // 6 % 2)
+    tables.judge_search(search)
+    assert "gamma = 1000, and run" in " ".join(capsys.readouterr().out.split())
 
 
 def test_precision_is_given_for_the_whole_table_and_not_for_the_sample(capsys):

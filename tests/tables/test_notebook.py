@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from course_svm import tables
+from course_svm.tables import _rows
 from tests.tables.notebook import run
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
@@ -73,6 +74,22 @@ def test_a_german_table_with_copies_ends_in_a_model_that_a_fresh_python_can_use(
             assert model.predict(rows).tolist() == {expected!a}
     """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_sampled_workbook_keeps_its_majority_and_new_rows_may_be_another_sheet(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(_rows, "MAX_ROWS", 300)  # so that both classes are thinned to 150
+    y = np.where(np.arange(1000) % 5, "usual", "odd")
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(y == "odd"), "y": y})
+    with pd.ExcelWriter("t.xlsx") as book:
+        table.to_excel(book, sheet_name="old", index=False)
+        table[:7].assign(note="-A1").to_excel(book, sheet_name="new", index=False)
+    names = run(FILE="t.xlsx", TARGET="y", SHEET="old", NEW_ROWS="t.xlsx", NEW_SHEET="new")
+    assert names["majority"] == "usual"
+    assert 'Rows that have a "y": 7.' in capsys.readouterr().out
+    assert tables.read("predictions.csv").note.tolist() == ["'-A1"] * 7
 
 
 def test_one_column_of_noise_and_a_rare_class_are_not_praised(tmp_path, monkeypatch, capsys):

@@ -100,7 +100,7 @@ def test_a_mark_that_nothing_explains_is_asked_about_and_then_remembered(read):
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
         (text() + "1,5,900,red,yes\n", "row 50 has more cells"),
         (text().replace("red", '"red', 1), "quotation mark"),
-        (workbook(a=[HEADER, *ROWS], b=[HEADER, *ROWS]), 'Set SHEET .* "a", "b"'),
+        (workbook(a=[HEADER, *ROWS], b=[HEADER, *ROWS]), '"a", "b". Put its name into SHEET'),
         (("x," * 1000 + "y\n") + ("1," * 1000 + "2\n"), "over 1,000 columns"),
     ],
     ids=range(8),
@@ -144,11 +144,31 @@ def test_a_name_that_is_taken_is_not_given_again(tmp_path):
         (np.sort(rng.integers(18, 90, 200)), "number"),
         (np.sort(rng.integers(20_000, 90_000, 200)), "number"),
         ([*rng.normal(size=150), *["unknown"] * 50], "number"),
+        (rng.integers(0, 60, 9000), "number"),  # minutes: many rows, so nearly all are repeats
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_column_s_role_is_guessed_from_its_cells(cells, role):
     assert _cells.guess_role(_cells.present(pd.Series(cells, name="x"), []))[0] == role
+
+
+def test_a_number_that_stands_for_unknown_is_found_however_it_is_written():
+    cells = pd.Series(["-999", "-999.0", "-999,00", "-9990", "5"])
+    assert _cells.present(cells, [-999]).tolist() == ["-9990", "5"]
+
+
+def test_new_rows_are_told_which_columns_they_lack(read):
+    columns = tables.Columns(read(text()), "class", {})
+    with pytest.raises(TableError, match='new rows lack .*: "größe", "colour"'):
+        columns.tidy(read("price,color\n5,red"))
+
+
+def test_a_written_cell_is_never_a_formula_and_a_number_stays_one(tmp_path):
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "- see above"]
+    harmless = ["-5", "-1,5", "+2.5e-3", "-1 200 €", "-", "a=b"]
+    file = tables.write(pd.DataFrame({"=x": formulas + harmless, "y": ""}), tmp_path / "p.csv", ";")
+    cells = ["'=x;y", *(f"'{cell};" for cell in formulas), *(f"{cell};" for cell in harmless)]
+    assert file.read_text("utf-8-sig").splitlines() == cells
 
 
 def test_text_among_numbers_is_missing_and_named(read, capsys):
