@@ -41,7 +41,7 @@ class Columns:
                 if text.nunique() == 1 and len(text) == len(y):
                     role, remark = "leave out", "It never changes."
                 elif self.alone[name] >= TOO_GOOD:
-                    role, remark = "leave out", "It gives the target away."
+                    role, remark = "leave out", "It may give the target away."
                     say(
                         f'"{name}" alone scores {self.alone[name]:.0%}, so it may give the target '
                         "away, and is left out. If you will know it before you know the target, "

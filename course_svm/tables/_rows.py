@@ -59,7 +59,7 @@ def _refuse_many_classes(keys: pd.Series) -> None:
         raise TableError(
             f'"{keys.name}" holds {keys.nunique():,} different numbers, and to predict a number is '
             "regression (lecture 12). Set TARGET to a column of classes. If there is none, add "
-            'one to the file, which says "low" or "high", for example.'
+            'one to the file in place of the number, which says "low" or "high", for example.'
         )
     raise TableError(
         f'"{keys.name}" has {keys.nunique():,} different values, and the limit is {MAX_CLASSES} '

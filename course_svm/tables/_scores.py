@@ -101,7 +101,8 @@ def judge_search(search: Any) -> None:
             if best[name] == edge
         ]
         say(
-            f"It lies on the edge of the grid. Add {' and '.join(beyond)}, and run all cells again."
+            f"It lies on the edge of the grid. Add {' and '.join(beyond)} to the lists in this "
+            "cell, and run it and the cells below again."
         )
 
 
@@ -122,9 +123,11 @@ def mistakes(counts: pd.DataFrame, shares: pd.Series) -> None:
         )
     rare = shares.idxmin()
     if (answers := rates[rare] * shares).sum() and shares[rare] < shares.max() / 2:
+        right = counts.at[rare, rare]
         say(
             f'The rarest class, "{rare}", is {shares[rare]:.1%} of the table. With that share, '
-            f'about {answers[rare] / answers.sum():.0%} of the answers "{rare}" are right.'
+            f'about {answers[rare] / answers.sum():.0%} of the answers "{rare}" are right. '
+            f"This rests on {right:,} right and {counts[rare].sum() - right:,} wrong answers."
         )
     if sizes.min() < FEW_TEST_ROWS:
         say(f'"{sizes.idxmin()}" has only {sizes.min()} test rows, so its line is very uncertain.')

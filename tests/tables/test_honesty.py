@@ -161,12 +161,13 @@ def test_a_winner_on_the_edge_comes_with_the_value_to_add(capsys):
     folds = KFold(3, shuffle=True, random_state=0)
     search = GridSearchCV(make_pipeline(SVC()), grid, cv=folds).fit(x, np.arange(60) // 6 % 2)
     tables.judge_search(search)
-    assert "gamma = 1000, and run" in " ".join(capsys.readouterr().out.split())
+    assert "gamma = 1000 to the lists" in " ".join(capsys.readouterr().out.split())
 
 
 def test_precision_is_given_for_the_whole_table_and_not_for_the_sample(capsys):
     tables.mistakes(pd.DataFrame([[90, 10], [20, 80]]), pd.Series([0.99, 0.01]))
-    assert f"about {0.008 / (0.008 + 0.099):.0%} of" in " ".join(capsys.readouterr().out.split())
+    said = " ".join(capsys.readouterr().out.split())
+    assert f"about {0.008 / (0.008 + 0.099):.0%} of" in said and "80 right and 10 wrong" in said
 
 
 @pytest.mark.slow
