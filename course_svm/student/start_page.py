@@ -24,8 +24,8 @@ _FETCH = (
     "Fetch an assignment under **Nbgrader ▸ Assignment List** before you follow its link. "
     "Look there for newer ones too."
 )
-_ITEM = "- {link} {title}"
-_ITEM_AFTER = "- {link} {title} (after [{lecture}]({file}))"
+_ITEM = "- [Open `{name}`]({address}) {title}"  # code alone does not look like a link
+_ITEM_AFTER = _ITEM + " (after [{lecture}]({file}))"
 _NUMBERED = "lecture {number}"
 
 
@@ -59,13 +59,13 @@ def _items(homework: Files, files: Files) -> Iterator[tuple[_Lecture, str]]:
     for name, content in homework.items():
         path, (title, linked) = PurePosixPath(name), _opening(content)
         words = path.stem if path.stem == path.parent.name else f"{path.parent.name}/{path.stem}"
-        link = f"[`{words}`](../{quote(name)})"
+        item = {"name": words, "address": f"../{quote(name)}", "title": title}
         lectures = _lectures([path_from(str(path.parent), file) for file in linked])
         if last := max(lectures, default=None):
             after = {"lecture": _called(last, files), "file": quote(last.name)}
-            yield last, _ITEM_AFTER.format(link=link, title=title, **after)
+            yield last, _ITEM_AFTER.format(**item, **after)
         else:
-            yield _Lecture(-1, ""), _ITEM.format(link=link, title=title)
+            yield _Lecture(-1, ""), _ITEM.format(**item)
 
 
 def _opening(notebook: bytes) -> tuple[str, list[str]]:
