@@ -17,7 +17,7 @@ class TableError(CourseError):
 
 
 def say(sentence: str) -> None:
-    print(textwrap.fill(sentence, 88, subsequent_indent="  ", break_long_words=False))
+    print(textwrap.fill(sentence, 76, subsequent_indent="  ", break_long_words=False))
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

@@ -151,7 +151,7 @@ def test_the_verdict_follows_the_scores(svm_wrong, logistic_wrong, sentence, cap
     guesses = {"svm": y ^ (y.index < svm_wrong), "logistic": y ^ (y.index < logistic_wrong)}
     shares = pd.Series([0.9, 0.1])
     scores = tables.compare(y, y.index.to_series(), shares, majority=0 * y, **guesses)
-    assert sentence in capsys.readouterr().out
+    assert sentence in " ".join(capsys.readouterr().out.split())
     assert scores.loc["majority class"].tolist() == ["50.0%", "exact", "90.0%"]
 
 

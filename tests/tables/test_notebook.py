@@ -46,6 +46,12 @@ def test_nothing_leaks_from_the_test_rows(tmp_path):
     assert learned(second) == learned(first)
 
 
+def test_a_rare_gap_does_not_throw_its_row_far_from_the_others():
+    names = run(until="prepare-code")
+    assert names["X"].isna().any(axis=None)
+    assert np.abs(names["prepare"].transform(names["X"])).max() < 4
+
+
 def test_a_german_table_with_copies_ends_in_a_model_that_a_fresh_python_can_use(
     tmp_path, monkeypatch, capsys
 ):
