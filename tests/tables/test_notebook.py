@@ -52,6 +52,14 @@ def test_a_rare_gap_does_not_throw_its_row_far_from_the_others():
     assert np.abs(names["prepare"].transform(names["X"])).max() < 4
 
 
+def test_many_categories_beside_numbers_without_gaps_become_features(tmp_path):
+    rng = np.random.default_rng(0)
+    towns = [f"town {n}" for n in rng.integers(20, size=400)]
+    table = pd.DataFrame({"x": rng.normal(size=400), "town": towns, "y": ["a", "b"] * 200})
+    table.to_csv(file := tmp_path / "t.csv", index=False)
+    assert run(until="prepare-code", FILE=file, TARGET="y")["features"] == 21
+
+
 def test_a_german_table_with_copies_ends_in_a_model_that_a_fresh_python_can_use(
     tmp_path, monkeypatch, capsys
 ):
