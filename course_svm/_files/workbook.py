@@ -17,7 +17,7 @@ def sheets_as_csv(name: str, content: bytes) -> dict[str, str]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = {title: book.get_sheet_by_name(title) for title in shown}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in shown}
     except CalamineError as error:
         raise CourseError(
             f"{name} cannot be read as a workbook ({error}). Save the table as CSV."
