@@ -146,7 +146,7 @@ POINTS = {
     "two_classes_1 move-widget": ["1.75.* α = 0.00", "2.25.* α = 1.25"],
     "two_classes_2 price-widget": ["Margin: 2.44.* 38"],
     "two_classes_2 lifting-widget": ["no plane", "no plane", "x₁² \\+ x₂²"],
-    "two_classes_2 similar-widget": ["at least 0.620", "0.00: no such"],
+    "two_classes_2 similar-widget": ["Now 0.9.* 0.00: no such.* 0.620"],
     "two_classes_2 gamma-widget": [" 2% of new", " 0% of the training.* 27% of new"],
 }
 
