@@ -78,6 +78,11 @@ def decimal_mark(text: pd.Series) -> str | None:
     return None if point == comma else "." if point > comma else ","
 
 
+def likeliest_numbers(text: pd.Series) -> pd.Series:
+    """The numbers as read with the mark that suits these cells best, or else with a point."""
+    return numbers(text, decimal_mark(text) or ".")
+
+
 def is_named_as_id(name: str) -> bool:
     return bool(re.search(_ID, re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", name).casefold()))
 
@@ -89,7 +94,7 @@ def guess_role(text: pd.Series) -> tuple[str, str]:
         return "leave out", "It is empty."
     if is_named_as_id(str(text.name)):
         return "leave out", "Its name says that it is an id."
-    values = numbers(text, decimal_mark(text) or ".")
+    values = likeliest_numbers(text)
     words = text[values.isna()]
     values = values.dropna()
     are_codes = text.str.fullmatch(r"0\d+").any() and text.str.len().nunique() == 1

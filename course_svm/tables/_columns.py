@@ -107,7 +107,7 @@ class Columns:
 
 def _score_alone(text: pd.Series, role: str, y: pd.Series) -> float:
     """The cross-validated balanced accuracy of a small decision tree that sees only this column."""
-    values = _cells.numbers(text, _cells.decimal_mark(text) or ".")
+    values = _cells.likeliest_numbers(text)
     is_number = role != "category" and values.count() > len(text) / 2
     if not is_number:
         values = _cells.spelling(text).rank(method="dense").reindex(y.index).fillna(0)

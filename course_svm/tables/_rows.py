@@ -55,7 +55,7 @@ def labels(table: pd.DataFrame, target: str, missing: Collection[object] = ()) -
 def _refuse_many_classes(keys: pd.Series) -> None:
     if keys.nunique() <= MAX_CLASSES:
         return
-    if _cells.numbers(keys, _cells.decimal_mark(keys) or ".").notna().mean() > 0.9:
+    if _cells.likeliest_numbers(keys).notna().mean() > 0.9:
         raise TableError(
             f'"{keys.name}" holds {keys.nunique():,} different numbers, and to predict a number is '
             "regression (lecture 12). Set TARGET to a column of classes. If there is none, add "
