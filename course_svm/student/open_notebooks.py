@@ -41,12 +41,15 @@ class Watch:
     def __init__(self, server: "ServerApp", layouts: Path) -> None:
         self._server, self._layouts, self._since = server, layouts, time.time()
         self._locks: dict[str, BaseFileLock] = {}
+        self._reached: set[str] = set()  # the kernels to which a tab has ever been connected
 
     async def look(self) -> None:
         sessions = await self._server.session_manager.list_sessions()
-        # A kernel outlives its tab, and a tab may outlive its kernel.
-        names = {one["path"] for one in sessions if one["kernel"].get("connections")}
-        names |= self._tabs() - {one["path"] for one in sessions}
+        connected = [one for one in sessions if one["kernel"].get("connections")]
+        self._reached |= {one["kernel"]["id"] for one in connected}
+        # A kernel outlives its tab. A tab may have no kernel, or one that is still starting.
+        known_by_kernel = {one["path"] for one in sessions if one["kernel"]["id"] in self._reached}
+        names = {one["path"] for one in connected} | (self._tabs() - known_by_kernel)
         for name in self._locks.keys() - names:
             self._locks.pop(name).release()
         for name in names - self._locks.keys():

@@ -85,6 +85,8 @@ def test_update_waits_until_the_notebook_is_closed_so_no_answer_is_lost(
     refused()  # a tab without a kernel may hold answers too
     restart = "changeKernel({name: 'python3'}).then(() => null)"
     page.evaluate(f"jupyterapp.shell.currentWidget.sessionContext.{restart}")
+    page.wait_for_timeout(2000 * LOOK_SECONDS)
+    assert is_open(mine)  # while the kernel starts, and no tab is connected to it yet
     page.evaluate("jupyterapp.shell.currentWidget.close()")
     page.locator(".jp-Dialog").get_by_role("button", name="Save").click()
     wait_for(lambda: not is_open(mine))  # though its kernel goes on
