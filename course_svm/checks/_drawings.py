@@ -3,6 +3,8 @@
 Artists are recognised by their methods, so matplotlib is imported only to make an Axes.
 """
 
+import base64
+import io
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -82,6 +84,14 @@ class Drawing:
 
 
 @beside_the_answers
+def as_markdown(draw: Callable[[Any], object]) -> str:
+    """What `draw(ax)` puts on a new Axes, as a picture that Markdown carries inside it."""
+    draw(ax := new_axes())
+    ax.figure.set_size_inches(4.5, 3.5)
+    ax.figure.savefig(picture := io.BytesIO(), format="png", dpi=110, bbox_inches="tight")
+    return f"![The drawing](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})"
+
+
 def new_axes() -> Any:
     from matplotlib.figure import Figure
 

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from course_svm.checks._aids.watch import as_helper
+from course_svm.checks._drawings import as_markdown
 from course_svm.checks._failures import NotAttempted
 from course_svm.checks._packed.problem_table import Data, instance_for, tidy_id
 
@@ -44,11 +45,16 @@ class Posed:
                 pass
         return copy.deepcopy(value)
 
-    def fill(self, text: str) -> str:
-        """A model answer, with the data and the author's `answers` in place of each {{name}}."""
+    def fill(self, text: str, with_answers: bool = True) -> str:
+        """A model answer, with the data and the author's `answers` in place of each {{name}}.
+
+        A function among them is a picture. It is given an Axes to draw on.
+        """
 
         def value_of(blank: re.Match[str]) -> str:
-            return tex(self._quotable[blank[1]]) if blank[1] in self._quotable else blank[0]
+            values = self._quotable if with_answers else self.data
+            value = values.get(blank[1], blank[0])
+            return as_markdown(value) if inspect.isfunction(value) else tex(value)
 
         return re.sub(r"\{\{(\w+)\}\}", value_of, text)
 

@@ -18,6 +18,7 @@ from course_svm._errors import CourseError
 MAX_CELLS = 2000
 SKIP = "skip-execution"
 HELPERS = "helpers"  # the tag of a cell that defines what several checks use
+KEY = "key"  # the tag of a model answer and mark scheme for the test below, if done on paper
 STAMP = re.compile(r"\n{0,2}<!-- course-svm (version|correction) ([0-9a-f]{1,12}) -->")
 NO_LINK, NO_HREF = "data-course-svm-link", "data-course-svm-to="  # as `links.py` hides an address
 _PLAIN_LINK = re.compile(rf'<span {NO_LINK}="([^"]*)">((?:(?!</?span).)*)</span>', re.DOTALL)
@@ -64,20 +65,24 @@ def is_editable(cell: NotebookNode) -> bool:
 
 
 def is_skipped(cell: NotebookNode) -> bool:
-    return _has_tag(cell, SKIP)
+    return has_tag(cell, SKIP)
 
 
 def is_helpers(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and _has_tag(cell, HELPERS)
+    return cell.cell_type == "code" and has_tag(cell, HELPERS)
 
 
-def _has_tag(cell: NotebookNode, tag: str) -> bool:
+def is_key(cell: NotebookNode) -> bool:
+    return cell.cell_type == "markdown" and has_tag(cell, KEY)
+
+
+def has_tag(cell: NotebookNode, tag: str) -> bool:
     tags = cell.metadata.get("tags")
     return isinstance(tags, list) and tag in tags
 
 
 def is_prose(cell: NotebookNode) -> bool:
-    return cell.cell_type == "markdown" and not is_solution(cell)
+    return cell.cell_type == "markdown" and not (is_solution(cell) or is_key(cell))
 
 
 def asks(cell: NotebookNode) -> bool:

@@ -19,6 +19,7 @@ from traitlets.config import Config
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import (
+    is_key,
     is_untouched,
     label,
     parse_notebook,
@@ -131,7 +132,8 @@ class Gate:
             region = re.compile(rf"{re.escape(begin)}.*\n((?s:.*?)).*{re.escape(end)}")
             hidden += region.findall(shown)
             shown = region.sub("", shown)
-        return ("", [cell.source]) if is_solution(cell) and not hidden else (shown, hidden)
+        is_secret = is_key(cell) or (is_solution(cell) and not hidden)
+        return ("", [cell.source]) if is_secret else (shown, hidden)
 
 
 def left_out(course: Course, assignment: str) -> dict[str, Why]:

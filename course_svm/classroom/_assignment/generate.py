@@ -17,12 +17,15 @@ from nbgrader.preprocessors import ClearOutput, IncludeHeaderFooter
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment import LAST_STEP, RELEASE_STEPS
 from course_svm.classroom._assignment.cells import (
+    KEY,
     grade_id,
+    has_tag,
     is_helpers,
     parse_notebook,
     read_notebook,
 )
 from course_svm.classroom._assignment.expansion import Expand
+from course_svm.classroom._assignment.expansion.media import Medium
 from course_svm.classroom._assignment.personal import Deal, dealing
 from course_svm.classroom._assignment.version import keep_version
 from course_svm.classroom._assignment.weights import Change, changes, is_free, refusal
@@ -55,7 +58,8 @@ def master_fingerprint(course: Course, assignment: str) -> str:
 def _role(cell: NotebookNode) -> list[float]:
     settings = ("grade", "solution", "locked", "task", "points")
     role = [float(cell.metadata.nbgrader.get(name) or 0) for name in settings]
-    return role + [1.0] * is_free(cell) + [2.0] * is_helpers(cell)
+    is_withheld = has_tag(cell, KEY) or has_tag(cell, Medium.PAPER)
+    return role + [1.0] * is_free(cell) + [2.0] * is_helpers(cell) + [3.0] * is_withheld
 
 
 def read_masters(course: Course, assignment: str) -> dict[str, NotebookNode]:

@@ -58,7 +58,7 @@ class Posed(Protocol):
 
     def call(self, function: Any) -> Any: ...
 
-    def fill(self, text: str) -> str:
+    def fill(self, text: str, with_answers: bool = True) -> str:
         """A written model answer, with this problem's numbers in it."""
 
 

@@ -14,10 +14,12 @@ from course_svm.classroom._assignment.cells import (
     asks,
     is_by_hand,
     is_helpers,
+    is_key,
     is_problem,
     is_prose,
 )
 from course_svm.classroom._assignment.expansion.helpers import Helper, helpers_in, written
+from course_svm.classroom._assignment.expansion.media import Medium
 from course_svm.classroom._assignment.expansion.numbers import CONDITION, OPTIONAL
 from course_svm.classroom._assignment.questions import headings_in
 from course_svm.classroom._assignment.scopes import Code, Role, imports_in
@@ -62,7 +64,8 @@ class Piece:
 
     @cached_property
     def needs(self) -> set[str]:
-        quotes_data = is_by_hand(self.cell) and re.search(r"\{\{\w+\}\}", self.text)
+        may_quote = is_by_hand(self.cell) or is_key(self.cell) or Medium.PAPER in self.text
+        quotes_data = may_quote and re.search(r"\{\{\w+\}\}", self.text)
         uses_data = (quotes_data or self.code.calls("checks.given")) and not is_problem(self.cell)
         return self.code.needs | ({PROBLEM} if uses_data else set())
 

@@ -32,11 +32,11 @@ REFERENCE = re.compile(r"\{\{#(?P<id>[\w-]+)\}\}")
 OPTIONAL = re.compile(r"(?s)(?P<space> ?)\[\[(?P<text>(?:(?!\[\[|\]\]).)*?\{\{#[\w-]+\}\}.*?)\]\]")
 
 _SETTINGS = {
-    "question": r"lecture=\d+(,\d+)*|minutes=\d+|paper=(yes|no)|needs=[\w-]+(,[\w-]+)*",
+    "question": r"lecture=\d+(,\d+)*|minutes=\d+|paper=(yes|no)|room=\d\d?|needs=[\w-]+(,[\w-]+)*",
     "part": r"id=[\w-]+|lecture=\d+(,\d+)*",
 }
 _EXAMPLES = {
-    "question": "<!-- @question lecture=2,4 minutes=10 paper=yes needs=an_id -->",
+    "question": "<!-- @question lecture=2,4 minutes=10 paper=yes room=8 needs=an_id -->",
     "part": "<!-- @part id=a_name lecture=2 -->",
 }
 _COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
