@@ -1,4 +1,4 @@
-"""`course-svm handout`, `slides` and `site`."""
+"""`course-svm handout`, `paper`, `slides` and `site`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -27,6 +27,47 @@ def handout(
         typer.echo(f"Left out until you `course-svm release` them: {', '.join(done.held_back)}.")
     if done.exchange:
         typer.echo("The lectures are in the exchange too. Students get them at their next start.")
+
+
+@app.command(rich_help_panel="For instructors")
+def paper(
+    assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT")],
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE.html", show_default="paper/ASSIGNMENT.html"),
+    ] = None,
+    personal: Annotated[
+        bool, typer.Option("--personal", help="Give each enrolled student numbers of their own.")
+    ] = False,
+    redraw: Annotated[
+        bool, typer.Option("--redraw", help="Drop the personal problems that nobody has yet.")
+    ] = False,
+) -> None:
+    """Write a sheet or an exam to print, and its key in another file."""
+    from course_svm.classroom._assignment.questions import in_plain_text
+    from course_svm.classroom._course.folder import Course
+    from course_svm.publishing.paper.write import write_paper
+
+    course = Course.open()
+    course.require(assignment)
+    output = _output(output or Path("paper", f"{assignment}.html"), ".html")
+    done = write_paper(course, assignment, output, personal, redraw)
+    total = sum(one.points for one in done.questions)
+    typer.echo(f"Wrote {output}. Questions: {len(done.questions)}. Points: {total:g}.")
+    if done.students:
+        shared = f" By chance, {done.sharing} share theirs with another." if done.sharing else ""
+        typer.echo(f"It has {done.students} named copies, with personal numbers.{shared}")
+    typer.echo(f"The key is {done.key}. Open each file in a browser to print it.")
+    if done.left_out:
+        typer.secho("Left out, as they need a computer:", fg="yellow")
+        for one in done.left_out:
+            typer.echo(f"  {one.number} {in_plain_text(one.title)}")
+        typer.echo(
+            f"Their {sum(one.points for one in done.left_out):g} points still count in the "
+            "gradebook. For an exam, `course-svm compose` one from the others."
+        )
+    if numbers := ", ".join(one.number for one in done.speak_of_code):
+        typer.secho(f"These still speak of code, so read them: {numbers}.", fg="yellow")
 
 
 @app.command(rich_help_panel="For instructors")

@@ -88,9 +88,8 @@ def _list(master: "Master") -> None:
     rows, needed = [], Needs(master)
     for one in master.questions:
         needs = needed.of(one)
-        is_on_paper = all(other.suits_paper for other in [one, *needs])
         figures = [",".join(map(str, one.lectures)), str(one.minutes or ""), f"{one.points:g}"]
-        rest = ["yes" if is_on_paper else "no", " ".join(map(_number, needs))]
+        rest = ["yes" if needed.suits_paper(one) else "no", " ".join(map(_number, needs))]
         rows.append([one.number, _title(one), one.id, *figures, *rest])
     _table(master.name, ["", "question", "id", "lecture", "min", "points", "paper", "needs"], rows)
 

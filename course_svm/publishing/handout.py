@@ -34,7 +34,7 @@ def write_handout(course: Course, target: Path) -> Handout:
     lectures = _clean_lectures(folder, course.config)
     notebooks = inside("lectures", lectures)
     with course.lock():
-        released = [one for one in course.assignments() if _is_released(course, one, exchange)]
+        released = [one for one in course.assignments() if is_released(course, one)]
         for name in released:
             notebooks |= inside(f"assignments/{name}", released_files(course, name))
     wheel_name, package = wheel.pack(relinked_files(notebooks))
@@ -51,13 +51,14 @@ def write_handout(course: Course, target: Path) -> Handout:
     return Handout(folder, released, held_back, exchange)
 
 
-def _is_released(course: Course, assignment: str, exchange: Path | None) -> bool:
+def is_released(course: Course, assignment: str) -> bool:
     """`init` generates every student version, so only these traces tell of a release."""
     traces = [course.root / "upload" / f"{assignment}{suffix}" for suffix in (".ipynb", ".zip")]
-    if exchange:
+    if exchange := exchange_folder(course):
         traces.append(exchange / "outbound" / assignment)  # Formgrader's button leaves only this
-    is_known = "released" in remembered(course, assignment) or course.submitters(assignment)
-    return bool(is_known) or any(trace.exists() for trace in traces)
+    known = remembered(course, assignment)
+    was_set = course.submitters(assignment) and "printed" not in known  # or these are an exam's
+    return "released" in known or bool(was_set) or any(trace.exists() for trace in traces)
 
 
 def _clean_lectures(folder: Path, config: Config) -> Files:

@@ -90,7 +90,11 @@ def read_lecture(path: Path) -> NotebookNode:
 
 def run(path: Path) -> NotebookNode:
     """The notebook with fresh outputs, among them a recording of each widget."""
-    notebook = read_lecture(path)
+    return execute(read_lecture(path), path)
+
+
+def execute(notebook: NotebookNode, path: Path) -> NotebookNode:
+    """Run it as if it lay at this path."""
     if all(cell.cell_type != "code" for cell in notebook.cells):
         return notebook
     this_python = KernelSpecManager(kernel_dirs=[])  # and not another that is called python3

@@ -152,7 +152,7 @@ def _deal(folder: Path, assignment: str, kept: Deal | None) -> Deal:
     known = list(zip(kept.recipe.split(), kept.table.split(), strict=False)) if kept else []
     tables, recipes, unknown = [], [], set()
     for place, cell in enumerate(varying):
-        posed, recipe = _pose(cell.source, folder), store.digest(_code_of("instances", cell.source))
+        posed, recipe = pose(cell.source, folder), store.digest(_code_of("instances", cell.source))
         tables.append(dict(known[place : place + 1]).get(recipe) or _make_table(posed, folder))
         recipes.append(recipe)
         unknown |= {name for row in rows(tables[-1]) for name in json.loads(row)} - set(posed.data)
@@ -205,7 +205,7 @@ class Personalise(NbGraderPreprocessor):
 def _personalise(notebook: NotebookNode, deal: Deal) -> None:
     """Put the deal into the problem cells, if there are any, and ask for an id in the first."""
     if any(map(is_problem, notebook.cells)):
-        _deal_out(notebook.cells, deal)
+        deal_out(notebook.cells, deal)
         asking = new_code_cell(_ID_CELL, id=ID)
         role = {"solution": True, "grade": False, "locked": False, "task": False}
         asking.metadata.nbgrader = {"grade_id": ID, "schema_version": 3, **role}
@@ -214,7 +214,7 @@ def _personalise(notebook: NotebookNode, deal: Deal) -> None:
         notebook.cells.insert(0, asking)
 
 
-def _deal_out(cells: Cells, deal: Deal) -> None:
+def deal_out(cells: Cells, deal: Deal) -> None:
     varying = filter(_varies, filter(is_problem, cells))
     for cell, table in zip(varying, deal.table.split(), strict=False):
         dealt = f'{_CALL}\n    personal=("{deal.draw}", "{table}"),'
@@ -259,11 +259,11 @@ def shown_in(graded: Cells, masters: Path) -> Shown | None:
     """The code that is run is the master's. Of the student's, only the id is read."""
     cells = [cell for master in _masters(masters) for cell in master]
     if deal := deal_in(list(filter(is_problem, graded))):
-        _deal_out(cells, deal)
+        deal_out(cells, deal)
     problems, by_cell = [], {}
     for cell in cells:
         if is_problem(cell):
-            problems.append(_pose(cell.source, masters, id_in(graded)))
+            problems.append(pose(cell.source, masters, id_in(graded)))
         if problems:
             by_cell[grade_id(cell)] = problems[-1]
     return Shown(problems, by_cell) if problems else None
@@ -273,7 +273,8 @@ def _masters(folder: Path) -> list[Cells]:
     return [read_numbered(path).cells for path in sorted(folder.glob("[!.]*.ipynb"))]
 
 
-def _pose(source: str, folder: Path, student_id: str = "") -> Posed:
+def pose(source: str, folder: Path, student_id: str = "") -> Posed:
+    """Run a master's problem cell."""
     variables: dict[str, Any] = {"__name__": "__main__", ID: student_id}
     try:
         with chdir(folder):

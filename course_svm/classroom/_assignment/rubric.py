@@ -1,4 +1,4 @@
-"""A written question's model answer and rubric, read from the mark scheme in the master.
+"""A question's model answer and rubric, read from the mark scheme in the master.
 
 An item is worth a share of its question, not a number of points. So a rubric, and every mark made
 with it, still holds when the question's points change. Whatever is done to the items, they are
@@ -13,11 +13,11 @@ from itertools import product
 from math import isclose
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_task
+from nbgrader.utils import is_solution, is_task
 from pydantic import AwareDatetime
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import is_by_hand
+from course_svm.classroom._assignment.cells import Cells, grade_id, is_by_hand, is_key, is_test
 from course_svm.classroom._assignment.expansion import read_numbered
 from course_svm.classroom._course.folder import Course
 
@@ -50,6 +50,7 @@ class Item:
 
 
 Rubric = tuple[Item, ...]
+_RIGHT = Item("1", 1.0, "Your answer is right.")  # the rubric of a test that has no key
 
 
 @dataclass(frozen=True)
@@ -92,13 +93,41 @@ def earned(rubric: Rubric, ticked: Collection[str], judged: Collection[str]) -> 
 
 
 def read_schemes(course: Course, assignment: str) -> dict[str, Scheme]:
-    """One for each cell that a person marks, by `notebook/grade_id`."""
+    """By `notebook/grade_id`."""
     return {
-        f"{path.stem}/{cell.metadata.nbgrader.grade_id}": parse_scheme(cell)
+        f"{path.stem}/{name}": scheme
         for path in sorted(course.source(assignment).glob("[!.]*.ipynb"))
-        for cell in read_numbered(path).cells
-        if is_by_hand(cell)
+        for name, scheme in schemes_in(read_numbered(path).cells).items()
     }
+
+
+def schemes_in(cells: Cells) -> dict[str, Scheme]:
+    """One for each cell that a person marks, and one for each test, in case it is done on paper.
+
+    A test's is in the key above it. The tests of one answer share their keys' model answer.
+    """
+    schemes, key = {}, None
+    models: list[str] = []
+    code: list[str] = []
+    was_graded = False
+    for cell in cells:
+        if was_graded and is_solution(cell):
+            models, code, was_graded = [], [], False
+        if is_key(cell):
+            key = cell
+        elif is_by_hand(cell):
+            schemes[grade_id(cell)], was_graded = parse_scheme(cell), True
+        elif is_solution(cell):
+            code.append(parse_scheme(cell).model)
+        elif is_test(cell):
+            source = key.source if key else ""
+            scheme = parse_scheme(NotebookNode(cell, cell_type="markdown", source=source))
+            models += filter(None, [scheme.model])
+            if not (scheme.items or scheme.is_announced):
+                scheme = replace(scheme, items=(_RIGHT,))
+            schemes[grade_id(cell)] = replace(scheme, model="\n\n".join(models or code))
+            key, was_graded = None, True
+    return schemes
 
 
 def refuse_empty_schemes(course: Course, assignment: str) -> None:

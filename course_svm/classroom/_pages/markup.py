@@ -21,9 +21,10 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from course_svm.classroom._course import installed
-from course_svm.classroom._pages.pictures import Pictures
+from course_svm.classroom._pages.pictures import Pictures, embed, embed_base64
 
 MAX_CHARACTERS = 50_000  # of one answer or comment; the rest is left off the page
+MAX_OUTPUT = 5_000  # characters of one output
 TEMPLATES = Path(__file__).with_name("templates")
 
 _CODE = r"^ {0,3}(?P<fence>```|~~~).*?^ {0,3}(?P=fence)|(?P<ticks>`{1,3})[^`]+(?P=ticks)"
@@ -61,7 +62,7 @@ def _templates() -> Environment:
     pages.filters |= {"markdown": markdown, "code": code, "heading": line, "message": message}
     pages.filters["lookup"] = lambda key, mapping: mapping.get(key)
     pages.filters["points"] = lambda value: f"{round(value, 2):g}"
-    pages.filters |= {"prose": prose, "permit": _permit}
+    pages.filters |= {"prose": prose, "permit": _permit, "css": _css}
     return pages
 
 
@@ -76,6 +77,11 @@ def typesetter() -> Markup:
 def _permit(script: str) -> Markup:
     """How a Content-Security-Policy names this script, so that no other can run."""
     return Markup(f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'")
+
+
+def _css(text: str) -> Markup:
+    """As the inside of a string in a style sheet."""
+    return Markup(re.sub(r"[^\w ]", lambda sign: f"\\{ord(sign[0]):06x} ", text))
 
 
 def markdown(
@@ -119,6 +125,24 @@ def markdown(
 def clean(html: str) -> Markup:
     """The text, tables, links and pictures of some HTML, without its scripts, styles or forms."""
     return Markup(_CLEANER.clean(_whole(html)))
+
+
+def output(shown: NotebookNode) -> Markup:
+    """One output of a code cell."""
+    data = shown.get("data", {})
+    encoded = data.get("image/png") or data.get("image/jpeg")
+    picture = embed_base64(encoded) if encoded else embed(data.get("image/svg+xml", "").encode())
+    if picture:
+        return Markup('<p><img alt="A picture" src="{}"></p>').format(picture)
+    if written := data.get("text/markdown") or data.get("text/latex"):
+        return markdown(written)
+    if "text/html" in data:
+        return clean(data["text/html"])
+    if shown.output_type == "error":
+        said = f"{shown.ename}: {shown.evalue}"
+        return Markup('<pre class="lost">{}</pre>').format(said[:MAX_OUTPUT])
+    said = shown.get("text") or data.get("text/plain", "")
+    return Markup('<pre class="muted">{}</pre>').format(said[:MAX_OUTPUT])
 
 
 def prose(cell: NotebookNode) -> Markup:

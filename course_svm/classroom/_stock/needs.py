@@ -30,6 +30,9 @@ class Needs:
         needed = self.master.asked_in(self._closure(question.pieces))
         return [one for one in needed if one is not question]
 
+    def suits_paper(self, question: Question) -> bool:
+        return all(one.suits_paper for one in [question, *self.of(question)])
+
     def take(self, picks: list[Question]) -> list[Piece]:
         """The picks with all that they need, and the remarks and pictures that then make sense."""
         taken = self._closure(piece for one in picks for piece in one.pieces)

@@ -7,7 +7,7 @@ As in question {{#line}}, ...         the number of the question whose first ans
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -60,15 +60,23 @@ class Numbered:
         return grade_id(self.asking[0]) if self.asking else self.settings.get("id", "")
 
 
-def number(cells: Cells) -> None:
-    """A master with no numbered question is left as it is."""
+def number(cells: Cells, as_in: Mapping[str, str] | None = None) -> None:
+    """A master with no numbered question is left as it is.
+
+    On paper, the numbers are `as_in` the notebook, which may have more questions.
+    """
     found = numbered(cells)
     questions = [one for one in found if not one.is_part]
     if not questions:
         return
+    as_in = as_in or {}
+    for one in questions if as_in else []:
+        one.number = as_in.get(one.id, one.number)
+        if one.part:
+            one.part.number = as_in.get(one.part.id, one.number.partition(".")[0])
     for one in reversed(found):
         source, (start, end) = cells[one.at].source, one.heading.span("text")
-        cells[one.at].source = source[:start] + _heading(one) + source[end:]
+        cells[one.at].source = source[:start] + _heading(one, bool(as_in)) + source[end:]
     for question in questions:
         _open_tests(question)
     numbers, overview = {one.id: one.number for one in found}, _overview(questions)
@@ -157,14 +165,14 @@ def _refuse_unclear(found: list[Numbered]) -> None:
             raise CourseError(f"In the master, “{title}” shares the id {one.id} with another.")
 
 
-def _heading(one: Numbered) -> str:
+def _heading(one: Numbered, is_on_paper: bool) -> str:
     """A heading that has blanks of its own gets nothing added, so it can be in any language."""
     text = one.heading["text"].strip()
     if OWN_NUMBER not in text:
         text = f"Part {OWN_NUMBER}. {text}" if one.is_part else f"{OWN_NUMBER} {text}"
     graded = [cell for cell in one.asking if points(cell)]
     if graded and not states_points(text):
-        by_hand = ", marked by a person" if all(map(is_by_hand, graded)) else ""
+        by_hand = ", marked by a person" if all(map(is_by_hand, graded)) and not is_on_paper else ""
         text += f" ({POINTS} points{by_hand})"
     return text.replace(OWN_NUMBER, one.number)
 

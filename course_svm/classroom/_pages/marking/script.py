@@ -22,10 +22,9 @@ from course_svm.classroom._assignment.cells import (
 from course_svm.classroom._assignment.questions import Part, Question
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._pages.handed_in import handed_in
-from course_svm.classroom._pages.markup import clean, code, markdown, prose
-from course_svm.classroom._pages.pictures import data_address, embed, embed_base64
+from course_svm.classroom._pages.markup import code, markdown, output, prose
+from course_svm.classroom._pages.pictures import data_address, embed
 
-MAX_OUTPUT = 5_000  # characters of one output
 MAX_OUTPUTS = 20  # of one cell
 
 
@@ -155,21 +154,4 @@ def _picture(address: str) -> Markup:
 
 
 def _outputs(cell: NotebookNode) -> Iterator[Markup]:
-    for output in cell.get("outputs", [])[:MAX_OUTPUTS]:
-        data = output.get("data", {})
-        encoded = data.get("image/png") or data.get("image/jpeg")
-        picture = (
-            embed_base64(encoded) if encoded else embed(data.get("image/svg+xml", "").encode())
-        )
-        if picture:
-            yield _picture(picture)
-        elif written := data.get("text/markdown") or data.get("text/latex"):
-            yield markdown(written)
-        elif "text/html" in data:
-            yield clean(data["text/html"])
-        elif output.output_type == "error":
-            said = f"{output.ename}: {output.evalue}"
-            yield Markup('<pre class="lost">{}</pre>').format(said[:MAX_OUTPUT])
-        else:
-            said = output.get("text") or data.get("text/plain", "")
-            yield Markup('<pre class="muted">{}</pre>').format(said[:MAX_OUTPUT])
+    return map(output, cell.get("outputs", [])[:MAX_OUTPUTS])

@@ -1,0 +1,1 @@
+"""An assignment as a sheet to print, and its key."""
