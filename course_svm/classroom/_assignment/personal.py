@@ -73,9 +73,9 @@ class Shown:
     def statement(self) -> str:
         return "\n\n".join(filter(None, (one.statement for one in self.problems)))
 
-    def fill(self, cell: str, text: str) -> str:
+    def fill(self, cell: str, text: str, with_answers: bool = True) -> str:
         """The written model answer of the cell with this grade id, with the numbers in it."""
-        return self.by_cell.get(cell, self.problems[0]).fill(text)
+        return self.by_cell.get(cell, self.problems[0]).fill(text, with_answers)
 
 
 def deal_path(assignment: str) -> Path:

@@ -60,6 +60,7 @@ class Scheme:
     advice: str = ""  # whatever else the mark scheme says
     total: float = 1.0  # what its items add up to, as written; with none, the question's points
     is_announced: bool = False  # the cell means to have items
+    is_for_test: bool = False  # so it is used only for work on paper
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,8 @@ def schemes_in(cells: Cells) -> dict[str, Scheme]:
             models += filter(None, [scheme.model])
             if not (scheme.items or scheme.is_announced):
                 scheme = replace(scheme, items=(_RIGHT,))
-            schemes[grade_id(cell)] = replace(scheme, model="\n\n".join(models or code))
+            model = "\n\n".join(models or code)
+            schemes[grade_id(cell)] = replace(scheme, model=model, is_for_test=True)
             key, was_graded = None, True
     return schemes
 

@@ -25,6 +25,7 @@ from course_svm.classroom._course import database
 from course_svm.classroom._course.backups import Backups
 
 CONFIG_FILE = "nbgrader_config.py"
+PAGES = "course-svm-pages"
 GRADEBOOK_PATIENCE = 30  # seconds to wait for another program to let go of the gradebook
 BACKUP_SECONDS = 600  # between the copies that a long command takes, such as `mark`
 
@@ -173,6 +174,10 @@ class Course:
 
     def autograded(self, assignment: str, student: str) -> Path:
         return self._path(self.directory.autograded_directory, student, assignment)
+
+    def pages(self, assignment: str, student: str) -> Path:
+        """Where `grade` leaves a picture of each page that the student photographed or scanned."""
+        return self.autograded(assignment, student) / PAGES
 
     def feedback(self, assignment: str, student: str) -> Path:
         return self._path(self.directory.feedback_directory, student, assignment)

@@ -16,6 +16,7 @@ from course_svm.classroom._course.zone import course_zone
 RECEIPT = "collected.json"
 TIMESTAMP = "timestamp.txt"  # this and the secret are nbgrader's
 SECRET = "submission_secret.txt"
+NOT_COLLECTED = "not_collected.txt"  # stands for a file that could not be taken
 BOOKKEEPING = (RECEIPT, TIMESTAMP, SECRET)
 _AS_ZIP_COLLECT_WRITES = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d{6})?"
 

@@ -44,6 +44,7 @@ from course_svm.classroom._assignment.rubric import (
 from course_svm.classroom._course.store import digest
 from course_svm.classroom._gradebook import second_release
 from course_svm.classroom._gradebook.records import Record, read_records
+from course_svm.classroom._gradebook.status import by_cell
 
 MASTER, ELSEWHERE = "the master", "Formgrader or another program"  # in place of a marker's name
 _ROUNDING = 0.006  # points: a score that was scaled and rounded is still the same mark
@@ -151,6 +152,7 @@ class Account:
     typed: float | None = None  # the points, if the marker gave them; the items then carry none
     comment: str = ""
     is_overridden: bool = False  # a person's score has replaced a test's
+    is_by_hand: bool = False  # no test has scored it
 
 
 @dataclass
@@ -172,7 +174,8 @@ class Answer:
 
     @property
     def is_test(self) -> bool:
-        return self.comment_id is None
+        """Whether a test has scored it. One that was done on paper is marked as if written."""
+        return self.comment_id is None and self.automatic is not None
 
 
 _TABLES = MetaData()
@@ -236,7 +239,7 @@ class MarkBook:
         if last and marks:
             scale = answer.points / last.points if last.points else 1  # it may be reweighted
             if _is_close(last.score and last.score * scale, answer.by_hand):
-                return marks if answer.is_test else _with_comment(marks, answer.comment)
+                return _with_comment(marks, answer.comment) if answer.comment_id else marks
         if answer.by_hand is None:
             is_for_old_work = last and (last.event, last.old_comment) == (
                 Event.WITHDRAWN,
@@ -263,7 +266,7 @@ class MarkBook:
         is_by_rubric = answer.by_hand is not None and (mark.ticked or not is_typed)
         rubric = scaled(self.rubric(answer.question)) if is_by_rubric else ()
         items = [(item, item.id in mark.ticked) for item in rubric if item.id in mark.judged]
-        return Account(items, answer.by_hand if is_typed else None, mark.comment)
+        return Account(items, answer.by_hand if is_typed else None, mark.comment, is_by_hand=True)
 
     def revision(self, answer: Answer) -> str:
         """It changes with the marks, so a marker who quotes it has seen them."""
@@ -282,7 +285,9 @@ class MarkBook:
         if answer.work != change.work:
             return Saving.CHANGED
         mark = _tidy(change.mark)
-        if answer.is_test and mark.typed is not None and not mark.comment.strip():
+        if answer.is_test and (
+            mark.judged or (mark.typed is not None and not mark.comment.strip())
+        ):
             return Saving.NO_REASON
         offered = change.restores or (Signed(change.id, change.who, change.at, mark),)
         unseen = [] if change.base == self.revision(answer) else self.marks(answer)
@@ -396,9 +401,12 @@ def read_versions(gradebook: api.Gradebook, assignment: str) -> dict[str, list[V
 
 def follow_master(gradebook: api.Gradebook, assignment: str, schemes: dict[str, Scheme]) -> int:
     """Bring rubrics and scores up to date with the mark schemes. Say how many scores moved."""
+    unscored = by_cell(gradebook, assignment, api.Grade).filter(api.Grade.auto_score.is_(None))
+    by_hand = {f"{notebook}/{cell}" for _, notebook, cell in unscored}
     return sum(
         MarkBook(gradebook, assignment, question).follow(question, scheme)
         for question, scheme in schemes.items()
+        if question in by_hand or not scheme.is_for_test
     )
 
 

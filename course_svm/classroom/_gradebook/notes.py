@@ -111,6 +111,12 @@ class Kind(Enum):
         "Nothing is in {cells}, but it may be in {places}.",
         "Nothing is in {cells}, but you wrote something elsewhere.",
     )
+    ON_PAPER = REMARK, "The work is all on paper, so a person marks every question."
+    MAYBE_ON_PAPER = (
+        REMARK,
+        "For {cells}, the notebook lacks an answer, which may be in the files beside it.",
+    )
+    UNREADABLE_PAGES = REMARK, "The files beside the notebook cannot be shown as pages. {cause}"
 
     UNGRADABLE = HOLD, "{text}"  # a file that cannot be read, or a fault of the machine
     TWO_VERSIONS = (
@@ -243,6 +249,17 @@ class Kind(Enum):
         "a problem that this course did not set.",
         "Your notebook shows a problem that this course did not set, such as an earlier term's. "
         "Tell your instructor.",
+    )
+    UNREADABLE_WORK = (
+        HOLD,
+        "The work is all on paper, and its pages cannot be shown. {cause} Replace that file, or "
+        "move it out.",
+    )
+    OTHER_SHEETS = (
+        HOLD,
+        "The work is all on paper, and the sheets were printed with other numbers than the "
+        "assignment now has. If nobody was given those, run `course-svm paper` again. If they "
+        "were, `course-svm compose` a copy of the assignment, and collect the pages into that.",
     )
 
     # The first release stored whole sentences.

@@ -32,6 +32,7 @@ from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook import first_release
 from course_svm.classroom._gradebook.notes import without_scratch
 from course_svm.classroom._gradebook.retelling import Reteller, has_region
+from course_svm.classroom._gradebook.work import ON_PAPER
 
 OUTCOME = "outcome"  # in a test's metadata: what its check said
 ORIGINS = "testimony"  # likewise: what the judge handed over, and what it vouches for
@@ -83,6 +84,8 @@ def causes(cell: NotebookNode) -> list[Cause]:
 
 def auto_score(cell: NotebookNode) -> float | None:
     """nbgrader's score for a cell that has been run; None if a person must mark it."""
+    if ON_PAPER in cell.metadata:
+        return None
     try:
         return determine_grade(cell)[0] if is_grade(cell) else None
     except (ValueError, KeyError):
@@ -102,6 +105,8 @@ def outcomes(cells: Cells) -> Iterator[Outcome]:
 
 
 def _outcome(cell: NotebookNode, answer_is_a_stub: bool) -> Outcome:
+    if ON_PAPER in cell.metadata:
+        return Outcome(Result.BY_HAND)
     if is_untouched(cell):
         return Outcome(Result.UNANSWERED)
     if not errors(cell):

@@ -20,6 +20,7 @@ class Record:
     notes: list[Note] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)  # digest of what each mark is for
     held_marks: dict[str, dict[str, Any]] = field(default_factory=dict)  # while it needs attention
+    pages: int | None = None  # of photographs and PDFs; the first two releases did not read them
 
 
 def read_records(

@@ -19,7 +19,7 @@ from course_svm.classroom._gradebook.markbook import note_withdrawal
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.outcomes import auto_score
 from course_svm.classroom._gradebook.records import Record, commit_record, read_records
-from course_svm.classroom._gradebook.work import Rebuilt
+from course_svm.classroom._gradebook.work import ON_PAPER, Rebuilt
 
 HELD = ("auto_score", "manual_score", "extra_credit", "needs_manual_grade")
 
@@ -51,17 +51,22 @@ def save_scores(
         for index, cell in enumerate(rebuilt.notebook.cells):
             key = f"{rebuilt.name}/{grade_id(cell)}"
             grade, comment = grades.get(grade_id(cell)), comments.get(grade_id(cell))
-            is_same = old.answers.get(key) == record.answers.get(key)
             if grade:
                 _restore(grade, old.held_marks.get(key, {}))
+            if grade and ON_PAPER in cell.metadata:
+                # Earlier releases tied such a mark to the notebook alone.
+                was_marked = grade.manual_score is not None and not is_resubmitted
+                if not (was_marked and old.answers.get(key) == record.answers[key]):
+                    record.answers[key] = store.digest(record.answers[key], rebuilt.documents)
+            is_same = old.answers.get(key) == record.answers.get(key)
             # The first release kept no digest of an answer that earns no points itself.
             has_changed = not is_same and (key in old.answers or is_resubmitted)
             if has_changed:
                 score, words = grade and grade.manual_score, comment and comment.manual_comment
                 note_withdrawal(gradebook, (assignment, key, student), score, words or "")
             if comment:
-                is_elsewhere = is_grade(cell) and (
-                    rebuilt.overflow(index) or rebuilt.loose_writing()
+                is_elsewhere = rebuilt.documents or (
+                    is_grade(cell) and (rebuilt.overflow(index) or rebuilt.loose_writing())
                 )
                 is_blank = is_untouched(cell) and not is_elsewhere
                 comment.auto_comment = "No response." if is_blank else None
@@ -82,13 +87,15 @@ def _score(
     """Score one cell, and say why if it needs a marker whom nbgrader would not have asked."""
     cell, notes = rebuilt.notebook.cells[index], []
     was_asked = is_same and grade.needs_manual_grade and grade.auto_score is not None
+    is_blank = is_untouched(cell) and ON_PAPER not in cell.metadata
+    is_looked_for = is_blank and (was_asked or not is_same)
     if not is_same and (grade.manual_score, grade.extra_credit) != (None, None):
         mark = (grade.manual_score or 0) + (grade.extra_credit or 0)
         notes.append(Note(Kind.CHANGED_SINCE_MARK, label(cell), mark=f"{mark:g}"))
         grade.manual_score = grade.extra_credit = None
-    elif (was_asked or not is_same) and is_untouched(cell) and rebuilt.overflow(index):
+    elif is_looked_for and rebuilt.overflow(index):
         notes.append(Note(Kind.IN_OWN_CELL, label(cell)))
-    elif (was_asked or not is_same) and is_untouched(cell) and (loose := rebuilt.loose_writing()):
+    elif is_looked_for and (loose := rebuilt.loose_writing()):
         notes.append(Note(Kind.ELSEWHERE, label(cell), places=" or ".join(list(loose)[:3])))
     points = float(cell.metadata.nbgrader.get("points") or 0)
     if is_dropped or is_free(cell):

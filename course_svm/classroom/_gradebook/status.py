@@ -26,7 +26,7 @@ from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._course.store import digest
 from course_svm.classroom._gradebook.inherited import Inherited
-from course_svm.classroom._gradebook.notes import Note
+from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.records import Record, read_records
 from course_svm.classroom._gradebook.students import enrolled, in_section
 
@@ -51,6 +51,11 @@ class Status:
     score_so_far: float | None = None  # also while marks are awaited
     submitted_at: datetime | None = None  # UTC
     hold: Note | None = None  # the reason as data, where the grader gave it
+
+    @property
+    def is_on_paper(self) -> bool:
+        """Whether there is nothing but photographs or a PDF."""
+        return any(note.kind is Kind.ON_PAPER for note in self.notes)
 
     @property
     def repairs(self) -> tuple[str, ...]:

@@ -15,8 +15,11 @@ from course_svm.classroom._assignment.cells import (
     trimmed,
 )
 from course_svm.classroom._assignment.given import Template
+from course_svm.classroom._assignment.personal import ID
 from course_svm.classroom._course.store import digest
 from course_svm.classroom._gradebook.notes import Note
+
+ON_PAPER = "course_svm_on_paper"  # in a cell's metadata: a person marks it from the pages
 
 
 @dataclass
@@ -41,6 +44,11 @@ class Rebuilt:
     @property
     def name(self) -> str:
         return self.template.name
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the student wrote nothing in it, but perhaps their id."""
+        return all(grade_id(self.notebook.cells[index]) == ID for index in self.students)
 
     def work(self) -> list[str]:
         """All that the student wrote."""

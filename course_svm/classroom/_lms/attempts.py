@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 
 from course_svm._errors import CourseError
+from course_svm._files.scans import is_scan
+from course_svm.classroom._course.receipt import NOT_COLLECTED
 from course_svm.classroom._course.times import in_zone
 from course_svm.classroom._gradebook.students import Person
 from course_svm.classroom._lms.download import MAX_FILE_MEGABYTES, Entry, inside_zip
@@ -75,13 +77,14 @@ def sort_entries(lms: Lms, entries: list[Entry], roll: Roll, assignment: str, zo
             time = _time(lms, fields["time"], zone) if lms.time_format else None
         except Unplaced as reason:
             unplaced[entry.path] = str(reason)
-            if lms.parse(entry.path) or re.search(r"(?i)\.(ipynb|zip|pdf)\b", entry.path):
+            is_work = is_scan(entry.path) or re.search(r"(?i)\.(ipynb|zip|pdf)\b", entry.path)
+            if is_work or lms.parse(entry.path):
                 ownerless.add(entry.path)
             continue
         name = fields.pop("file")
         if entry.fault:  # a note takes its place, so that an older attempt cannot pass for this one
             unplaced[entry.path] = entry.fault
-            name, entry = "not_collected.txt", _note(f"{name} was left out: {entry.fault}.")
+            name, entry = NOT_COLLECTED, _note(f"{name} was left out: {entry.fault}.")
         attempt = attempts.setdefault(
             (student, fields.get("time", "")), Attempt(student, lms, fields, time, "late" in fields)
         )

@@ -14,9 +14,10 @@ from typing import BinaryIO
 
 from course_svm._errors import CourseError
 from course_svm._files.encoding import guess_encoding
+from course_svm._files.scans import is_scan
 
 MAX_FILES = 50_000
-MAX_MEGABYTES = 2_000  # the whole download, unpacked
+MAX_MEGABYTES = 20_000  # the whole download, unpacked: 2,000 photographs take 6,000
 MAX_FILE_MEGABYTES = 100
 MAX_DEPTH = 20
 
@@ -48,10 +49,11 @@ class Entry:
 
 @contextmanager
 def open_download(path: Path, encoding: str | None = None) -> Iterator[list[Entry]]:
-    """List a zip, a folder or one notebook. The entries can be read until the block ends."""
+    """List a zip, a folder, a notebook or a scan. Its entries can be read until the block ends."""
+    name = path.name.casefold()
     if path.is_dir():
         yield _listed(path.name, _folder_entries(path))
-    elif ".ipynb" in path.name.casefold() and path.suffix.casefold() != ".zip":  # from an email
+    elif is_scan(path.name) or (".ipynb" in name and not name.endswith(".zip")):  # from an email
         yield [Entry(path.name, path.stat().st_size, path.read_bytes)]
     else:
         with path.open("rb") as file:
@@ -104,7 +106,8 @@ def _zip_entries(name: str, source: BinaryIO, encoding: str | None) -> Iterator[
         raise CourseError(f"The names in {name} cannot be read as {encoding or 'text'}.") from None
     except _UNREADABLE:
         raise CourseError(
-            f"{name} is not a zip, a folder or a notebook. If it was cut short, download it again."
+            f"{name} is not a zip, a folder, a notebook or a scan. If it was cut short, "
+            "download it again."
         ) from None
 
     def read(info: zipfile.ZipInfo) -> bytes:

@@ -13,7 +13,8 @@ from course_svm.classroom._lms.systems import Lms
 _FILLER = words(
     "hw homework assignment ps pset problem set week lab ex exercise q question part my final "
     "late new fixed revised copy of v version submission solution solutions answer answers "
-    "notebook ipynb proof photo figure fig data code 作业 副本 最终版 第一二三四五六七八九十次"
+    "notebook ipynb proof photo figure fig data code page p scan img image exam "
+    "作业 副本 最终版 第一二三四五六七八九十次"
 )
 _MAX_WORDS_IN_NAME = 6
 _SHORTEST_DISTINCT_ID = 5

@@ -9,6 +9,7 @@ from pathlib import Path
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import WITHHELD
 from course_svm.classroom._assignment.personal import ID, shown
+from course_svm.classroom._assignment.printed import printed_outline
 from course_svm.classroom._assignment.questions import Outline, names_for_student, read_outline
 from course_svm.classroom._course.files import write_whole, zipped
 from course_svm.classroom._course.folder import Course
@@ -23,7 +24,7 @@ from course_svm.classroom._gradebook.status import State
 from course_svm.classroom._lms import systems as _lms
 from course_svm.classroom._lms.exchange import exchange_folder, hand_back, has_plugin, run_step
 from course_svm.classroom._lms.systems import Lms
-from course_svm.classroom._pages.handed_in import handed_in
+from course_svm.classroom._pages.handed_in import handed_in, pages_handed_in
 from course_svm.classroom._pages.markup import render_page, typesetter
 
 
@@ -48,6 +49,7 @@ def feedback(course: Course, assignment: str) -> Returned:
                 f"were left as they are. Run `course-svm grade {assignment}` first."
             )
         outline = read_outline(course, assignment)
+        printed = printed_outline(course, assignment) or outline
         with course.gradebook() as gradebook:
             book = MarkBook(gradebook, assignment)
         exchange, uses_plugin = exchange_folder(course), has_plugin(course)
@@ -63,7 +65,8 @@ def feedback(course: Course, assignment: str) -> Returned:
             if not marks.was_run:
                 outcome.skipped.append(marks)
                 continue
-            page = _page(course, assignment, outline, marks, book)
+            read = printed if marks.status.is_on_paper else outline
+            page = _page(course, assignment, read, marks, book)
             write_whole(folder / f"{name}.html", page.encode())
             outcome.written.append(marks)
             submission = course.submitted(assignment, marks.student.id)
@@ -113,6 +116,7 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
         withheld=WITHHELD,
         work=read_work(course, assignment, student, outline),
         files=handed_in(course, assignment, student),
+        pages=pages_handed_in(course, assignment, student),
         statement=problem and problem.statement,
         problem=problem,
         accounts=accounts,

@@ -7,6 +7,7 @@ from course_svm.classroom._course.files import Files, read_folder
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import BOOKKEEPING
 from course_svm.classroom._course.settings import Grading
+from course_svm.classroom._pages.pictures import data_address
 
 
 def handed_in(course: Course, assignment: str, student: str) -> Files:
@@ -18,3 +19,9 @@ def handed_in(course: Course, assignment: str, student: str) -> Files:
         return {}
     added = {*BOOKKEEPING, "receipt.txt"}
     return {path: files[path] for path in files if PurePosixPath(path).name not in added}
+
+
+def pages_handed_in(course: Course, assignment: str, student: str) -> list[str]:
+    """The pages of their photographs and PDFs, each as an address with the picture inside it."""
+    paths = sorted(course.pages(assignment, student).glob("*.webp"))
+    return [data_address("image/webp", path.read_bytes()) for path in paths]

@@ -20,6 +20,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from course_svm.classroom._assignment.cells import grade_id
+from course_svm.classroom._assignment.personal import Shown
 from course_svm.classroom._course import installed
 from course_svm.classroom._pages.pictures import Pictures, embed, embed_base64
 
@@ -145,11 +147,12 @@ def output(shown: NotebookNode) -> Markup:
     return Markup('<pre class="muted">{}</pre>').format(said[:MAX_OUTPUT])
 
 
-def prose(cell: NotebookNode) -> Markup:
-    """A Markdown cell that the instructor wrote."""
+def prose(cell: NotebookNode, problem: Shown | None = None) -> Markup:
+    """A Markdown cell that the instructor wrote. Its wording for paper may quote the data."""
+    source = problem.fill(grade_id(cell), cell.source, False) if problem else cell.source
     if cell.get("attachments"):
-        return markdown(cell.source, cell.attachments, allow_html=True)
-    return _plain_prose(cell.source)
+        return markdown(source, cell.attachments, allow_html=True)
+    return _plain_prose(source)
 
 
 @lru_cache(1024)  # every page repeats the questions

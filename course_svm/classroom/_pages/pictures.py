@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 from urllib.parse import unquote
 
-from PIL import Image, ImageOps
+from PIL import Image
 
-LONGEST_SIDE = 1800  # pixels: enough to read a page of handwriting
+from course_svm._files.scans import MAX_PIXELS, PHOTOGRAPHS, UNREADABLE, open_picture, upright
+
 SMALL = 200_000  # bytes: up to here, a picture that browsers can show goes in as it is
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
-SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg")
+SUFFIXES = (*PHOTOGRAPHS, ".svg")
 _FOR_BROWSERS = ("PNG", "JPEG", "GIF", "WEBP")
 
 
@@ -65,16 +65,14 @@ def embed(content: bytes) -> str | None:
     if content.lstrip().startswith((b"<svg", b"<?xml")):
         return data_address("image/svg+xml", content)  # in an <img>, it can run and fetch nothing
     try:
-        with Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
+        with open_picture(content) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                return None
             if len(content) <= SMALL and picture.format in _FOR_BROWSERS:
                 return data_address(Image.MIME[picture.format], content)
-            picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            upright = ImageOps.exif_transpose(picture).convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+            upright(picture).save(smaller := io.BytesIO(), "JPEG", quality=75)
+    except UNREADABLE:
         return None
-    on_paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-    smaller = io.BytesIO()
-    on_paper.convert("RGB").save(smaller, "JPEG", quality=75)
     return data_address("image/jpeg", smaller.getvalue())
 
 

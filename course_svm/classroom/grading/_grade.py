@@ -12,6 +12,7 @@ from nbgrader.api import Gradebook
 from sqlalchemy import Engine, MetaData, NullPool, create_engine
 
 from course_svm._errors import CourseError
+from course_svm._files.scans import is_scan
 from course_svm.classroom._assignment.generate import (
     master_fingerprint,
     pending_changes,
@@ -136,6 +137,8 @@ def _pending(grader: Grader, gradebook: Gradebook, force: bool) -> list[str]:
     def is_settled(student: str) -> bool:
         record = records.get(student)
         if force or record is None or record.retry:
+            return False
+        if record.pages is None and any(map(is_scan, grader.inbox.read(student).files)):
             return False
         is_excused = record.hold or student in grader.preparer.settings.any_id
         if not is_excused and grader.owners.is_in_doubt(student):

@@ -1,7 +1,8 @@
 """The way of one submission, from the files that were handed in to its row in the gradebook."""
 
+import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from nbconvert.preprocessors import ExecutePreprocessor
@@ -12,11 +13,12 @@ from nbgrader.converters import Autograde
 from traitlets.utils.importstring import import_item
 
 from course_svm._errors import CourseError
+from course_svm._files.scans import is_scan, pages_of
 from course_svm.classroom._assignment.cells import parse_notebook
-from course_svm.classroom._assignment.generate import QUIET
+from course_svm.classroom._assignment.generate import QUIET, remembered
 from course_svm.classroom._assignment.given import Assignment
 from course_svm.classroom._course.files import Files, remove_folder, replace_folder, write_folder
-from course_svm.classroom._course.folder import Course
+from course_svm.classroom._course.folder import PAGES, Course
 from course_svm.classroom._gradebook.lateness import Deadline
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.records import Record, read_records
@@ -24,6 +26,11 @@ from course_svm.classroom._gradebook.scores import adopt_marks, save_problem, sa
 from course_svm.classroom._gradebook.status import Inbox
 from course_svm.classroom._gradebook.students import Person, enrolled
 from course_svm.classroom._gradebook.work import Rebuilt
+from course_svm.classroom.grading._handwritten import (
+    leave_all_to_a_marker,
+    leave_the_rest_to_a_marker,
+    sign,
+)
 from course_svm.classroom.grading._hold import hold_if_in_doubt
 from course_svm.classroom.grading._preparing.prepare import Preparer
 from course_svm.classroom.grading._rebuilding.choose import choose_and_rebuild
@@ -54,14 +61,16 @@ class Grader:
             self.inbox.inherited.keep(gradebook)
         self.owners = Owners(course, self.preparer.assignment, people)
         self.deadline = self._deadline()
+        self.printed = remembered(course, assignment).get("printed")
+        self._readers = ThreadPoolExecutor(os.cpu_count())
 
     def grade_submission(
         self, gradebook: Gradebook, pool: Pool, student: str
     ) -> Iterator[Future[Any] | Record]:
         """Give this student's work its score, or hold it with a reason.
 
-        It pauses once, by yielding its run, so that others can be graded meanwhile. At the end it
-        yields the record that it has written.
+        It pauses by yielding what it waits for, so that others can be graded meanwhile. At the
+        end it yields the record that it has written.
         """
         preparer, snapshot = self.preparer, self.inbox.read(student)
         try:
@@ -73,35 +82,58 @@ class Grader:
 
             # Choose the notebooks among the files, and rebuild each on the instructor's cells.
             notebooks, files = choose_and_rebuild(preparer.assignment, snapshot.files, student)
+            scans = {path: snapshot.files[path] for path in filter(is_scan, notebooks[0].documents)}
             for rebuilt in notebooks:
+                if scans:
+                    sign(rebuilt, student, self.printed)
                 self.owners.check(rebuilt, student, student in preparer.settings.any_id)
 
-            # Prepare: decide what code is run for each cell, and whether the judge runs it.
-            self._preprocess(self.autograde.sanitize_preprocessors, student, notebooks)
-            job = preparer.job(notebooks, files | preparer.fixed_files)
+            # Turn photographs and PDFs into pages.
+            pages: list[bytes] | CourseError = []
+            if scans:
+                reading = self._readers.submit(_pages_or_why_not, scans)
+                yield reading
+                pages = reading.result()
 
-            # Run it in a confined kernel.
-            run = pool.submit(job)
-            yield run
-            executed = run.result()
-
-            # Settle what the outputs mean, and hold the work if its score would be a guess.
-            settle(notebooks, executed, preparer.scoring)
-            hold_if_in_doubt(notebooks)
-            self._preprocess(self.autograde.autograde_preprocessors, student, notebooks)
+            if scans and all(rebuilt.is_blank for rebuilt in notebooks):
+                leave_all_to_a_marker(notebooks, pages)
+                files = {}
+            else:
+                files |= preparer.fixed_files
+                yield from self._run(pool, student, notebooks, files)
         except Exception as error:  # whatever it is, one submission never stops another
             pool.check()
             yield self._record_hold(gradebook, student, snapshot.fingerprint, error)
             return
 
         # Record: the files first and the gradebook last. Until then, nothing counts.
-        self._write_autograded(student, notebooks, job.files)
         notes = [note for one in notebooks for note in one.notes]
-        record = Record(snapshot.fingerprint, notes=notes)
+        if isinstance(pages, CourseError):
+            notes, pages = [*notes, Note(Kind.UNREADABLE_PAGES, cause=str(pages))], []
+        self._write_autograded(student, notebooks, files, pages)
+        record = Record(snapshot.fingerprint, notes=notes, pages=len(pages))
         save_scores(
             gradebook, self.assignment, student, notebooks, submitted_at, record, self._penalty
         )
         yield record
+
+    def _run(
+        self, pool: Pool, student: str, notebooks: list[Rebuilt], files: Files
+    ) -> Iterator[Future[Any]]:
+        # Prepare: decide what code is run for each cell, and whether the judge runs it.
+        self._preprocess(self.autograde.sanitize_preprocessors, student, notebooks)
+        job = self.preparer.job(notebooks, files)
+
+        # Run it in a confined kernel.
+        run = pool.submit(job)
+        yield run
+
+        # Settle what the outputs mean, and hold the work if its score would be a guess.
+        settle(notebooks, run.result(), self.preparer.scoring)
+        hold_if_in_doubt(notebooks)
+        for rebuilt in notebooks:
+            leave_the_rest_to_a_marker(rebuilt)
+        self._preprocess(self.autograde.autograde_preprocessors, student, notebooks)
 
     def _adopt_nbgraders_marks(self, gradebook: Gradebook, student: str) -> None:
         folder = self.course.autograded(self.assignment, student)
@@ -143,17 +175,21 @@ class Grader:
         self, gradebook: Gradebook, student: str, fingerprint: str, error: Exception
     ) -> Record:
         if isinstance(error, NeedsAttention):
-            record = Record(fingerprint, error.note, error.retry)
+            record = Record(fingerprint, error.note, error.retry, pages=0)
         else:
             is_foreseen = isinstance(error, CourseError)
             reason = str(error) if is_foreseen else f"Grading failed with {error!r:.300}."
             retry = isinstance(error, MachineError) or not is_foreseen
-            record = Record(fingerprint, Note(Kind.UNGRADABLE, text=reason), retry)
+            record = Record(fingerprint, Note(Kind.UNGRADABLE, text=reason), retry, pages=0)
         remove_folder(self.course.autograded(self.assignment, student))
         save_problem(gradebook, self.assignment, student, record)
         return record
 
-    def _write_autograded(self, student: str, notebooks: list[Rebuilt], files: Files) -> None:
+    def _write_autograded(
+        self, student: str, notebooks: list[Rebuilt], files: Files, pages: list[bytes]
+    ) -> None:
+        files = {path: files[path] for path in files if not path.startswith(PAGES)}
+        files |= {f"{PAGES}/{number:02}.webp": page for number, page in enumerate(pages, 1)}
         graded = {
             f"{one.name}.ipynb": writes(one.notebook).encode(errors="replace") for one in notebooks
         }
@@ -174,3 +210,10 @@ class Grader:
 
     def _penalty(self, row: SubmittedAssignment, score: float) -> float:
         return self.deadline.assess(row, score).penalty if self.deadline else 0.0
+
+
+def _pages_or_why_not(scans: Files) -> list[bytes] | CourseError:
+    try:
+        return pages_of(scans)
+    except CourseError as error:
+        return error

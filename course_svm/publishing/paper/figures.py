@@ -26,6 +26,8 @@ def outputs_for(students: list[str], cells: Cells, master: Path) -> dict[str, Ou
         runs[student] = {at: new_code_cell(cells[at].source) for at in again}
         if not all(is_problem(cells[at]) for at in again):
             notebook.cells += [new_code_cell(f"{ID} = {student!r}"), *runs[student].values()]
+    if notebook.cells:  # a check would print the warnings of matplotlib's start as its own
+        notebook.cells.insert(0, new_code_cell("%matplotlib inline"))
     # Whatever the code writes must not land beside the master, from where it is released.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         hidden = shutil.ignore_patterns(".*")

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import read_notebook
 from course_svm.classroom._assignment.personal import shown
+from course_svm.classroom._assignment.printed import printed_outline
 from course_svm.classroom._assignment.questions import Part, Question, read_outline
 from course_svm.classroom._assignment.rubric import Scheme, read_schemes
 from course_svm.classroom._course.folder import Course
@@ -28,6 +29,7 @@ from course_svm.classroom._gradebook.markbook import (
     marked_since,
     read_versions,
 )
+from course_svm.classroom._gradebook.notes import Kind
 from course_svm.classroom._gradebook.status import State, statuses
 from course_svm.classroom._gradebook.students import Person, enrolled, in_section
 from course_svm.classroom._pages.marking.script import Script
@@ -55,6 +57,7 @@ class Task:
 
     question: Question
     part: Part
+    is_by_hand: bool  # a test is, once somebody has done it on paper
 
     @property
     def title(self) -> str:
@@ -97,6 +100,8 @@ class Desk:
                 )
                 self.rescored = follow_master(gradebook, assignment, self._schemes)
                 gradebook.db.commit()
+                rubrics = read_versions(gradebook, assignment)
+            self._printed = printed_outline(course, assignment)
         self.people = {id: people.get(id, Person(id)) for id in self._graded if id in chosen}
         self.left_out = [
             one
@@ -105,11 +110,16 @@ class Desk:
         ]
         if not self.people:
             raise CourseError(f"Nobody in section {section} has graded work on {assignment}.")
-        tasks = [Task(one, part) for one in self._outline.questions for part in one.graded]
-        tasks.sort(key=lambda task: task.part.is_test)
+        tasks = [
+            Task(one, part, is_by_hand=bool(rubrics["/".join(part.key)]) or not part.is_test)
+            for one in self._outline.questions
+            for part in one.graded
+        ]
+        tasks.sort(key=lambda task: not task.is_by_hand)
         self.tasks = {"/".join(task.part.key): task for task in tasks}
         if not self.tasks:
             raise CourseError(f"Nothing in {assignment} earns points, so there is nothing to mark.")
+        self._problem = lru_cache(_FEW * 2)(partial(shown, course, assignment))
         self._release = {
             name: read_notebook(course.release(assignment) / f"{name}.ipynb").cells
             for name in self._outline.notebooks
@@ -144,14 +154,16 @@ class Desk:
 
     def page(self, marker: str, packet: dict[str, Any] | None = None) -> str:
         questions = [
-            {"key": key, "title": task.title, "is_test": task.part.is_test}
+            {"key": key, "title": task.title, "is_test": not task.is_by_hand}
             for key, task in self.tasks.items()
             if packet is None or key in packet["questions"]
         ]
+        place = f"packet/{marker}{packet['part']}" if packet else "live"
         setup = {
             "assignment": self.assignment,
             "marker": marker,
-            "storage": f"course-svm/{self._id}/" + (f"packet/{marker}" if packet else "live"),
+            "storage": f"course-svm/{self._id}/{place}",
+            "is_printed": bool(self._printed),
             "questions": questions,
             "packet": packet,
         }
@@ -200,27 +212,34 @@ class Desk:
     def work(self, question: str, student: str, script: Script) -> dict[str, Any]:
         """What the page shows for one answer, each column as a list of pieces of HTML."""
         task, scheme = self.tasks[question], self._schemes.get(question, Scheme())
-        given = [part.cell for part in task.question.parts if not part.is_answer]
-        asked = [prose(cell) for cell in given if cell.cell_type == "markdown"]
-        problem = shown(self.course, self.assignment, student)
+        status, is_on_paper = self._graded[student], script.is_on_paper(task.part)
+        outline = (status.is_on_paper and self._printed) or self._outline
+        read = {one.id: one for one in outline.questions}.get(task.question.id, task.question)
+        problem = self._problem(student)
         fill = partial(problem.fill, task.part.key[1]) if problem else str
+        given = [part.cell for part in read.parts if not part.is_answer]
+        asked = [prose(cell, problem) for cell in given if cell.cell_type == "markdown"]
         if problem:
             asked.append(markdown(problem.statement, allow_html=True))
         notes = [
             Markup('<div class="box pending">{}</div>').format(note.sentence(self._outline.titles))
-            for note in self._graded[student].notes
+            for note in status.notes
             if task.part.key[1] in (label.name for label in note.cells)
+            or note.kind is Kind.UNREADABLE_PAGES
         ]
-        if task.part.is_test:
+        is_tested = task.part.is_test and not is_on_paper
+        if is_tested:
             model = Markup('<div class="label">THE TEST</div>') + code(
                 script.cell(task.part).source
             )
         else:
             model = _model(fill(scheme.model), fill(scheme.advice))
-        answer = [*notes, *script.answer(task.question, task.part)]
+        answer = [*notes, *script.answer(task.question, task.part, not status.is_on_paper)]
         words = [text for item in scheme.items for text in (item.text, item.advice)]
         filled = {text: fill(text) for text in words if fill(text) != text}
-        return {"asked": asked, "answer": answer, "model": [model], "filled": filled}
+        pages = [] if is_tested else script.pages
+        columns = {"asked": asked, "answer": answer, "model": [model], "pages": pages}
+        return columns | {"filled": filled, "is_on_paper": is_on_paper}
 
     def read(self, sent: Any) -> Batch:
         """A batch, from its JSON. Anything else raises ValueError, KeyError or TypeError."""

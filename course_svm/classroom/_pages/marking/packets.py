@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import Path
@@ -17,6 +17,7 @@ from course_svm.classroom._gradebook.students import in_section
 from course_svm.classroom._pages.marking.desk import Batch, Desk
 
 MAX_MARKS_FILE = 50_000_000  # bytes
+MAX_PAGES_SIZE = 36_000_000  # bytes of pages in one packet, where they take a third more
 
 Shares = dict[str, list[Answer]]  # by marker
 
@@ -50,11 +51,30 @@ def write_packets(desk: Desk, names: str, by_section: bool) -> list[Packet]:
 
     packets = []
     for marker, answers in shares.items():
-        path = desk.course.root / "marking" / f"{desk.assignment}_{marker}.html"
-        if answers:
-            write_whole(path, desk.page(marker, _contents(desk, marker, answers)).encode())
-        packets.append(Packet(marker, answers, path if answers else None))
+        for number, part in enumerate(_parts(desk, answers), start=1):
+            suffix = f" ({number})" if number > 1 else ""
+            path = desk.course.root / "marking" / f"{desk.assignment}_{marker}{suffix}.html"
+            contents = _contents(desk, marker, part) | {"part": suffix}
+            write_whole(path, desk.page(marker, contents).encode())
+            packets.append(Packet(marker, part, path))
+        if not answers:
+            packets.append(Packet(marker, [], None))
     return packets
+
+
+def _parts(desk: Desk, answers: list[Answer]) -> Iterator[list[Answer]]:
+    """A marker's answers, in as many files as their students' pages need."""
+    room = 0
+    parts: list[set[str]] = []
+    for student in dict.fromkeys(answer.student for answer in answers):
+        pages = desk.course.pages(desk.assignment, student).glob("*")
+        size = sum(page.stat().st_size for page in pages)
+        if size > room or not parts:
+            room = MAX_PAGES_SIZE
+            parts.append(set())
+        room -= size
+        parts[-1].add(student)
+    return ([one for one in answers if one.student in part] for part in parts)
 
 
 def _read_names(names: str) -> tuple[list[str], list[tuple[str, str]]]:
@@ -73,7 +93,7 @@ def _read_names(names: str) -> tuple[list[str], list[tuple[str, str]]]:
 def _of_question(desk: Desk, question: str) -> Callable[[Answer], bool]:
     keys = [key for key, task in desk.tasks.items() if question in (key, task.part.key[1])]
     if not keys:
-        written = [task.part.key[1] for task in desk.tasks.values() if not task.part.is_test]
+        written = [task.part.key[1] for task in desk.tasks.values() if task.is_by_hand]
         raise CourseError(f"No question is called {question!r}. There are: {', '.join(written)}.")
     return lambda answer: answer.question in keys
 
@@ -113,7 +133,7 @@ def _contents(desk: Desk, marker: str, answers: list[Answer]) -> dict[str, Any]:
         notebooks[student] = pack(script.whole())
         for question in questions:
             work = desk.work(question, student, script)
-            packed = {column: pack(work[column]) for column in ("asked", "answer", "model")}
+            packed = {one: pack(work[one]) for one in ("asked", "answer", "model", "pages")}
             works[question][student] = work | packed
     sheets = {question: desk.sheet(question, marker) for question in works}
     for question, sheet in sheets.items():

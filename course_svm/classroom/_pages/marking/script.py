@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import filterfalse
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -10,6 +11,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
 from course_svm._errors import CourseError
+from course_svm._files.scans import is_scan
 from course_svm.classroom._assignment.cells import (
     Cells,
     grade_id,
@@ -21,7 +23,8 @@ from course_svm.classroom._assignment.cells import (
 )
 from course_svm.classroom._assignment.questions import Part, Question
 from course_svm.classroom._course.folder import Course
-from course_svm.classroom._pages.handed_in import handed_in
+from course_svm.classroom._gradebook.work import ON_PAPER
+from course_svm.classroom._pages.handed_in import handed_in, pages_handed_in
 from course_svm.classroom._pages.markup import code, markdown, output, prose
 from course_svm.classroom._pages.pictures import data_address, embed
 
@@ -37,10 +40,12 @@ class Script:
         self._given = {text(cell) for cells in release.values() for cell in cells}
         handed_out = {path.name for path in course.release(assignment).rglob("*")}
         self._files = handed_in(course, assignment, student)
+        self.pages = pages_handed_in(course, assignment, student)
         self._extras = [
             path
             for path in self._files
             if PurePosixPath(path).name not in handed_out and ".ipynb" not in path.lower()
+            if not (self.pages and is_scan(path))
         ]
 
     def whole(self) -> Iterator[Markup]:
@@ -50,8 +55,18 @@ class Script:
                 yield from self._cell(cell)
         yield from self._other_files()
 
-    def answer(self, question: Question, part: Part) -> Iterator[Markup]:
+    def is_on_paper(self, part: Part) -> bool:
+        """Whether the answer is to be looked for among the pages."""
+        return ON_PAPER in self.cell(part).metadata or is_untouched(self.cell(part))
+
+    def answer(self, question: Question, part: Part, has_notebook: bool) -> Iterator[Markup]:
         """What is to be marked first, and then whatever else may bear on it."""
+        if has_notebook:
+            yield from self._in_notebook(question, part)
+        if self.is_on_paper(part) or not part.is_test:
+            yield from self._other_files()
+
+    def _in_notebook(self, question: Question, part: Part) -> Iterator[Markup]:
         marked = self.cell(part)
         around = [cell for cell in self._stretch(question, part.key[0]) if cell is not marked]
         if part.is_answer:
@@ -70,8 +85,6 @@ class Script:
                 yield from _outputs(cell)  # a drawing of their answer, say
         if is_untouched(marked):
             yield from self._stray_writing(around)
-        if not part.is_test:
-            yield from self._other_files()
 
     def cell(self, part: Part) -> NotebookNode:
         notebook, name = part.key
@@ -112,9 +125,9 @@ class Script:
     def _stray_writing(self, shown: Cells) -> Iterator[Markup]:
         """Prose from anywhere in what was handed in, even from a cell that grading put back."""
         known = {"", *self._given, *map(text, shown)}
-        for path, content in self._files.items():
+        for path in filterfalse(is_scan, self._files):
             with suppress(CourseError):  # it is no notebook
-                for cell in parse_notebook(path, content).cells:
+                for cell in parse_notebook(path, self._files[path]).cells:
                     is_prose = cell.cell_type != "code" and not cell.metadata.nbgrader.get(
                         "solution"
                     )

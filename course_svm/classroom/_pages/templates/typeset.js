@@ -111,6 +111,7 @@ const typeset = (() => {
         const row = math.querySelector("semantics > mrow");
         span.replaceChildren(row?.textContent.length >= LONG ? pieces(math, [...row.children]) : math);
         span.classList.add("typeset");
+        if (/^[,.;:?!)]/.test(span.nextSibling?.nodeValue ?? "")) span.after("\u2060"); // no line begins with it
         span.classList.toggle("block", math.getAttribute("display") === "block");
       } catch {
         span.title = "This formula cannot be typeset, and is shown as it was typed.";

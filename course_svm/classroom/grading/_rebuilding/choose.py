@@ -10,11 +10,12 @@ from pathlib import PurePosixPath
 from nbformat import NotebookNode
 
 from course_svm._errors import CourseError
+from course_svm._files.scans import PHOTOGRAPHS, is_scan
 from course_svm.classroom._assignment.cells import Cells, parse_notebook
 from course_svm.classroom._assignment.given import Assignment, Template
 from course_svm.classroom._assignment.version import contents_of, listed
 from course_svm.classroom._course.files import Files, checksums
-from course_svm.classroom._course.receipt import BOOKKEEPING
+from course_svm.classroom._course.receipt import BOOKKEEPING, NOT_COLLECTED
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._rebuilding.match import belongs, likeness
@@ -27,7 +28,7 @@ _LITTER = ("__MACOSX/", ".ipynb_checkpoints/")
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 _NOT_A_NOTEBOOK = "{} is not a notebook, and no notebook beside it holds the work."
 _DOCUMENTS = (".pdf", ".html", ".htm", ".zip", ".rar", ".7z", ".gz", ".doc", ".docx")
-_WRITING = (".jpg", ".jpeg", ".png", ".heic", ".webp", ".odt", ".rtf", ".md", ".tex", ".txt")
+_WRITING = (*PHOTOGRAPHS, ".odt", ".rtf", ".md", ".tex", ".txt")
 _BOOKKEEPING = (*BOOKKEEPING, "receipt.txt")
 
 
@@ -36,7 +37,8 @@ def choose_and_rebuild(
 ) -> tuple[list[Rebuilt], Files]:
     """Each notebook of the assignment, rebuilt from the one file that holds the work on it.
 
-    Also the student's other files, by their paths from the notebook.
+    Beside photographs or a PDF, it may be blank or missing. Also gives the student's other files,
+    by their paths from the notebook.
     Raises CourseError if there is any doubt which file counts.
     """
     templates = assignment.templates
@@ -54,13 +56,16 @@ def choose_and_rebuild(
         else:
             found[template.name][path] = rebuild(template, notebook)
             refuse_rivals(found[template.name][path])
-    if not any(found.values()):
+    documents = {path: own[path] for path in own if path.lower().endswith(_DOCUMENTS + _WRITING)}
+    is_on_paper = any(map(is_scan, documents)) and NOT_COLLECTED not in own
+    if is_on_paper:  # a marker sees the other files too, but cannot run a notebook
+        doubts = {path: doubts[path] for path in doubts if path not in documents}
+    elif not any(found.values()):
         listing = ", ".join(sorted(set(files) - set(_BOOKKEEPING))[:5]) or "no files"
         raise CourseError(" ".join(doubts.values()) or f"There is no notebook, only {listing}.")
 
-    documents = {path: own[path] for path in own if path.lower().endswith(_DOCUMENTS + _WRITING)}
     for path in own:
-        if path in documents or path.lower().endswith(".py"):
+        if (path in documents and not is_on_paper) or path.lower().endswith(".py"):
             doubts.setdefault(path, _NOT_A_NOTEBOOK.format(path))
 
     chosen, folders = [], []
@@ -71,12 +76,14 @@ def choose_and_rebuild(
         for doubtful, doubt in doubts.items():
             # A broken file may be the real work if it has the name, or if nothing else is.
             is_named = _has_name(doubtful, template) and doubtful not in notebooks
-            if not rebuilt.students or (is_named and ".ipynb" in doubtful.lower()):
+            if rebuilt.is_blank or (is_named and ".ipynb" in doubtful.lower()):
                 raise CourseError(doubt)
         rebuilt.documents = checksums(documents)
+        if not (path or is_on_paper):
+            rebuilt.notes.append(Note(Kind.NOTEBOOK_MISSING, expected=f"{template.name}.ipynb"))
         chosen.append(rebuilt)
         folders += [PurePosixPath(path).parent] if path else []
-    return chosen, _beside(folders[0], files, set(notebooks))
+    return chosen, _beside([*folders, PurePosixPath()][0], files, set(notebooks))
 
 
 def _archived_notebooks(files: Files) -> Files:
@@ -160,9 +167,7 @@ def _has_name(path: str, template: Template) -> bool:
 def _pick(template: Template, copies: dict[str, Rebuilt], student: str) -> tuple[str, Rebuilt]:
     expected = f"{template.name}.ipynb"
     if not copies:
-        blank = Rebuilt(template, deepcopy(template.graded))
-        blank.notes.append(Note(Kind.NOTEBOOK_MISSING, expected=expected))
-        return "", blank
+        return "", Rebuilt(template, deepcopy(template.graded))
     worked = {path: copy for path, copy in copies.items() if copy.students}
     if len({tuple(copy.work()) for copy in worked.values()}) > 1:
         raise CourseError(

@@ -32,6 +32,9 @@ const isUnsaved = () => Boolean(draft) && !isSame(draft.mark, standing(current))
 const isOutdated = (mark) => mark.judged.length > 0 && score(sheet, mark) === null;
 // Ticks that are on the desk are judged against the rubric beside them.
 const onDesk = () => (draft.mark.judged.length && draft.mark.typed === null ? judging(sheet, draft.mark) : draft.mark);
+// A test that was done on paper has no score of its own, and is marked like a written answer.
+const isTested = () => sheet.is_test && current?.automatic !== null;
+const offered = () => (isTested() ? [] : scaled(sheet));
 const hint = (words) => { $("#hint").textContent = words; };
 
 function passesFilter(answer) {
@@ -168,9 +171,11 @@ async function show(answer) {
   $("#desk aside").inert = true; // nothing can be marked before it has been seen
   $("#who").textContent = label(answer);
   $("#answer").textContent = "Fetching the answer…";
-  const key = workKey(answer), work = await workOf(answer).catch(fail);
+  $("#scan").replaceChildren();
+  const key = workKey(answer), work = await workOf(answer).catch(fail), pictures = await scan.load(work?.pages ?? []);
   if (!work || !current || key !== workKey(current)) return;
   for (const part of ["asked", "answer", "model"]) fill($(`#${part}`), work[part]);
+  scan.show(pictures, sheet.key, answer.student, work.is_on_paper);
   fit();
   filled = work.filled;
   const kept = storage.get(draftKey());
@@ -178,7 +183,6 @@ async function show(answer) {
   const about = { question: sheet.key, student: answer.student, work: answer.work };
   draft = kept?.work === answer.work ? kept : { ...about, mark: standing(answer), base: answer.revision };
   $("#desk aside").inert = false;
-  $("#work").scrollTop = 0;
   if (answer.marks.length > 1) $("#rivals").parentNode.scrollTop = 0;
   $("#work").focus();
   drawMark();
@@ -241,12 +245,12 @@ function tick(item) {
 // Points that the ticks or the test give anyway are not typed ones. Null empties the box.
 function setPoints(points) {
   const mark = draft.mark.ticked.length ? judging(sheet, draft.mark) : { ...draft.mark, judged: [] };
-  const anyway = sheet.is_test && current.automatic !== null ? round(current.automatic) : earned(sheet, mark);
+  const anyway = isTested() ? round(current.automatic) : earned(sheet, mark);
   amend({ ...mark, typed: points === null || points === anyway ? null : points / (sheet.points || 1) });
 }
 
 function allOrNothing(isAll) {
-  const earning = ids(scaled(sheet).filter((item) => item.share > 0));
+  const earning = ids(offered().filter((item) => item.share > 0));
   if (earning.length) setTicks(isAll ? earning : []);
   else setPoints(isAll ? sheet.points : 0);
 }
@@ -254,16 +258,16 @@ function allOrNothing(isAll) {
 function objection(mark) {
   const isInRange = mark.typed >= 0 && mark.typed * (sheet.points || 1) <= sheet.points + 1e-9;
   if ($("#points").validity.badInput || !isInRange) return `The points must be a number from 0 to ${sheet.points}.`;
-  if (sheet.is_test && mark.typed !== null && !mark.comment.trim()) return "Give the student a reason: press c.";
+  if (isTested() && mark.typed !== null && !mark.comment.trim()) return "Give the student a reason: press c.";
   const needsPoints = ["open", "conflict"].includes(stateOf(sheet, current));
   if (needsPoints && score(sheet, mark) === null && !mark.flag && !mark.keeps) {
-    return `${scaled(sheet).length ? "Tick an item" : "Press p and type the points"}, or press 0 for no marks, or → to skip.`;
+    return `${offered().length ? "Tick an item" : "Press p and type the points"}, or press 0 for no marks, or → to skip.`;
   }
 }
 
 // A test without typed points keeps its own score, and the reason for an override goes with it.
 function forTest(mark, before) {
-  const keeps = mark.typed === null && current.automatic !== null;
+  const keeps = mark.typed === null;
   const isWithdrawn = keeps && before.typed !== null && mark.comment === before.comment;
   const isIdle = stateOf(sheet, current) === "tested" && isSame(mark, before);
   return isIdle ? mark : { ...mark, keeps, comment: isWithdrawn ? "" : mark.comment };
@@ -271,7 +275,7 @@ function forTest(mark, before) {
 
 function save() {
   const { student, work, base } = draft, { marks, revision } = current, before = standing(current);
-  const mark = sheet.is_test ? forTest(draft.mark, before) : onDesk();
+  const mark = isTested() ? forTest(draft.mark, before) : onDesk();
   const isWorkingThrough = stateOf(sheet, current) === "open" && narrowed === "all";
   if (objection(mark)) return hint(objection(mark));
   if (!isSame(mark, before) || marks.length > 1) {
@@ -280,6 +284,7 @@ function save() {
     undoable.push({ key: sheet.key, student, mark, changes: [{ student, work, base: id, mark: NO_MARK, restores, revision }] });
   }
   storage.remove(draftKey());
+  scan.remember();
   show(onwards().find(isWorkingThrough ? (one) => stateOf(sheet, one) === "open" : passesFilter));
 }
 
@@ -317,7 +322,7 @@ function offerComments() {
 }
 
 function editRubric() {
-  if (sheet.is_test) return;
+  if (sheet.is_test && (!sheet.edits.length || (current && isTested()))) return;
   const fresh = { id: `added-${crypto.getRandomValues(new Uint32Array(1))[0]}`, share: 0, text: "" };
   // From a packet, nobody can see whom a change to the shared items would score again.
   const shared = setup.packet ? scaled(setup.packet.questions[sheet.key]) : [];
@@ -462,23 +467,23 @@ function drawMark(words) {
   $("#who").textContent = label(current);
   $("#state").className = state;
   $("#state").textContent = STATES[state] + (state === "marked" ? ` by ${current.marks[0].who}` : "") + (isUnsaved() ? " · not saved" : "");
-  $("#edit").parentNode.hidden = sheet.is_test;
+  $("#edit").parentNode.hidden = isTested();
   drawStatus();
   drawItems();
   drawRivals();
   drawPoints();
 
-  const hasScore = sheet.is_test && current.automatic !== null;
+  const hasScore = isTested();
   const byTicks = mark.typed !== null && mark.ticked.length ? earned(sheet, mark) : null;
   $("#out-of").textContent = `/ ${sheet.points}`;
   $("#basis").textContent = [
     hasScore && `the test gave ${round(current.automatic)}`,
-    mark.typed !== null && !sheet.is_test && "typed",
+    mark.typed !== null && !isTested() && "typed",
     byTicks !== null && `the ticks give ${byTicks}`,
     current.extra_credit && `extra credit ${signed(current.extra_credit)}`,
   ].filter(Boolean).join(", ");
 
-  $("#comment-label").textContent = sheet.is_test ? "REASON, FOR THE STUDENT" : "COMMENT, FOR THE STUDENT";
+  $("#comment-label").textContent = isTested() ? "REASON, FOR THE STUDENT" : "COMMENT, FOR THE STUDENT";
   $("#comment").value = mark.comment;
   $("#preview").hidden = !mark.comment;
   $("#preview").replaceChildren(prose(mark.comment));
@@ -492,7 +497,7 @@ function drawMark(words) {
 }
 
 function drawPoints() {
-  const points = score(sheet, onDesk()) ?? (sheet.is_test && current.automatic !== null ? round(current.automatic) : "");
+  const points = score(sheet, onDesk()) ?? (isTested() ? round(current.automatic) : "");
   if (document.activeElement !== $("#points")) Object.assign($("#points"), { max: sheet.points, value: points });
 }
 
@@ -509,7 +514,7 @@ function drawItems() {
   const focused = [...$("#items").querySelectorAll("input")].indexOf(document.activeElement);
   const { judged } = standing(current), isNew = (item) => judged.length && item.share > 0 && !judged.includes(item.id);
   $("#items").classList.toggle("overruled", draft.mark.typed !== null);
-  $("#items").replaceChildren(...scaled(sheet).map((item, place) => element("label", { className: isNew(item) ? "item new" : "item" },
+  $("#items").replaceChildren(...offered().map((item, place) => element("label", { className: isNew(item) ? "item new" : "item" },
     element("input", { type: "checkbox", checked: draft.mark.ticked.includes(item.id), onchange: () => tick(item) }),
     element("kbd", {}, place < 9 ? place + 1 : "·"),
     element("strong", { className: item.share < 0 ? "lost" : "full" }, signed(item.points)),
@@ -542,10 +547,20 @@ const nudge = (by) => whenSeen(() => {
   const points = score(sheet, onDesk()) ?? current.automatic ?? 0;
   setPoints(round(Math.min(Math.max(points + by, 0), sheet.points)));
 });
-const toggle = (selector) => () => {
-  $(selector).open = !$(selector).open;
-  $(selector).scrollIntoView({ block: "nearest" });
-};
+const onPages = (action) => () => draft && scan.pages().length && action();
+
+function toggleHistory() {
+  $("#history").open = !$("#history").open;
+  $("#history").scrollIntoView({ block: "nearest" });
+}
+
+// The question stands above the pages, so closing it goes back to the place that was left.
+function toggleQuestion() {
+  const text = $("#work details");
+  if (!text.open) scan.left = scan.place();
+  text.open = !text.open;
+  scan.goTo(text.open ? null : scan.left ?? null);
+}
 
 const actions = {
   save: whenSeen(save), flag: whenSeen(flag), undo: leaving(undo), rubric: editRubric,
@@ -556,6 +571,8 @@ const actions = {
     await open(setup.questions.find(({ key }) => counts[key]?.[state]).key);
     filter(state);
   }),
+  on: onPages(() => scan.turn(1)), back: onPages(() => scan.turn(-1)),
+  zoom: onPages(() => scan.magnify()), rotate: onPages(() => scan.rotate(false)),
   help: () => $("#help").showModal(),
   close() {
     $("dialog[open]").close();
@@ -582,11 +599,12 @@ const actions = {
 
 const keys = {
   Enter: actions.save, ArrowRight: actions.next, ArrowLeft: actions.previous, "?": actions.help,
+  ".": actions.on, ",": actions.back, z: actions.zoom, o: actions.rotate, O: onPages(() => scan.rotate(true)),
   u: actions.undo, f: actions.flag, w: actions.notebook, r: actions.reuse, e: actions.rubric,
   a: whenSeen(() => allOrNothing(true)), 0: whenSeen(() => allOrNothing(false)),
   "+": nudge(STEP), "=": nudge(STEP), "-": nudge(-STEP), "[": leaving(() => turn(-1)), "]": leaving(() => turn(1)),
   c: () => $("#comment").focus(), p: () => $("#points").select(), "/": () => $("#find").select(),
-  h: toggle("#history"), q: toggle("#work details"), s: () => setup.packet && actions.download(),
+  h: toggleHistory, q: toggleQuestion, s: () => setup.packet && actions.download(),
   x: whenSeen(() => {
     storage.remove(draftKey());
     show(current);
@@ -596,9 +614,9 @@ const keys = {
     if (draft) drawMark();
   },
 };
-for (let number = 1; number <= 9; number++) keys[number] = whenSeen(() => tick(scaled(sheet)[number - 1]));
+for (let number = 1; number <= 9; number++) keys[number] = whenSeen(() => tick(offered()[number - 1]));
 
-function actionFor({ key, target, ctrlKey, metaKey, altKey }) {
+function actionFor({ key, target, ctrlKey, metaKey, altKey, shiftKey }) {
   const isCommand = metaKey || ctrlKey !== altKey; // some keyboards type [ and ] with both
   if ($("#notebook").open && key === "w" && !isCommand) return actions.close;
   if ($("#reuse").open) return keyAmongComments(key, target);
@@ -611,6 +629,10 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey }) {
   // The points box takes no letters, so there some of them keep their meaning.
   if (!isCommand && target.matches("#points") && /^[a-z]$/i.test(key)) return /[cfr]/i.test(key) ? keys[key.toLowerCase()] : () => {};
   if (isCommand || target.matches("textarea, select, input:not([type=checkbox])")) return null;
+  if (scan.pages().length) {
+    const across = shiftKey && { ArrowLeft: -1, ArrowRight: 1 }[key], leaf = { PageUp: actions.back, PageDown: actions.on }[key];
+    if (across || leaf) return leaf ?? (() => $("#work").scrollBy((across * $("#work").clientWidth) / 3, 0));
+  }
   return keys[key] ?? keys[key.toLowerCase()];
 }
 
@@ -649,6 +671,7 @@ $("#flag").oninput = ({ target }) => amend({ flag: target.value || "Please look 
 $("#points").oninput = ({ target }) => setPoints(target.value ? Number(target.value) : null);
 $("#points").onblur = () => draft && drawPoints();
 $("#work details").ontoggle = onresize = fit;
+$("#work").onscroll = () => scan.tell();
 $("#reuse input").oninput = offerComments;
 $("#marker").value = setup.marker;
 $("#download").hidden = !setup.packet;

@@ -45,7 +45,7 @@ const outbox = {
     this.load();
     const link = document.createElement("a");
     link.href = URL.createObjectURL(new Blob([JSON.stringify(this.batch())], { type: "application/json" }));
-    link.download = `${setup.assignment}_marks_${who}.json`;
+    link.download = `${setup.assignment}_marks_${who}${setup.packet?.part ?? ""}.json`;
     link.click();
   },
 };
@@ -75,8 +75,8 @@ const packet = {
     ([key, sheet]) => [key, tally(overlay(structuredClone(sheet), outbox.changes))])),
   notebook: async (student) => unpack(setup.packet.notebooks[student]),
   async work(question, student) {
-    const { asked, answer, model, filled } = setup.packet.works[question][student];
-    return { asked: unpack(asked), answer: unpack(answer), model: unpack(model), filled };
+    const { asked, answer, model, pages, ...rest } = setup.packet.works[question][student];
+    return { asked: unpack(asked), answer: unpack(answer), model: unpack(model), pages: unpack(pages), ...rest };
   },
 };
 
