@@ -1,8 +1,9 @@
-import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from course_svm.classroom._assignment.rubric import parse_scheme
+from course_svm.classroom._assignment.cells import grade_id, points
+from course_svm.classroom._assignment.expansion import read_numbered
+from course_svm.classroom._assignment.rubric import parse_scheme, schemes_in
 from course_svm.classroom._course import installed
 
 
@@ -12,14 +13,16 @@ def scheme(source, new=new_markdown_cell, **kind):
 
 
 def test_each_of_our_mark_schemes_is_a_rubric_that_adds_up():
-    paths = list(installed.masters().glob("source/*/*.ipynb"))
-    cells = [cell for path in paths for cell in nbformat.read(path, 4).cells]
-    written = [cell for cell in cells if "**Mark scheme**" in cell.source]
-    assert len(written) >= 10
-    for cell in written:
-        found = parse_scheme(cell)
-        assert found.total == cell.metadata.nbgrader.points
-        assert 1 < len(found.items) <= 9
+    written = []
+    for path in installed.masters().glob("source/*/*.ipynb"):
+        cells = read_numbered(path).cells
+        schemes = schemes_in(cells)
+        written += [(schemes[grade_id(cell)], points(cell)) for cell in cells if points(cell)]
+    written = [(found, worth) for found, worth in written if found.is_announced]
+    assert len(written) >= 100
+    for found, worth in written:
+        assert found.total == worth
+        assert (1 if found.is_for_test else 2) <= len(found.items) <= 9
         assert "SOLUTION" not in found.model + found.advice
 
 
