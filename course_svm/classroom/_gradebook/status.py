@@ -30,6 +30,8 @@ from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.records import Record, read_records
 from course_svm.classroom._gradebook.students import enrolled, in_section
 
+MOST_NAMED = 5  # of the cells that await a student's marks
+
 
 class State(StrEnum):
     GRADED = "graded"
@@ -160,7 +162,9 @@ def statuses(course: Course, assignment: str, section: str | None = None) -> lis
             over = f"Above the maximum: {', '.join(above[student])}." if student in above else ""
             if student not in to_mark:
                 return Status(*who, State.GRADED, maximum, over, notes, score, score, row.timestamp)
-            why = f"To mark: {', '.join(sorted(to_mark[student]))}. {over}".strip()
+            cells = sorted(to_mark[student])
+            named = ", ".join(cells) if len(cells) <= MOST_NAMED else f"{len(cells)} parts"
+            why = f"To mark: {named}. {over}".strip()
             state = State.AWAITING_MARKS
             return Status(*who, state, maximum, why, notes, None, score, row.timestamp)
 

@@ -61,7 +61,15 @@ class Task:
 
     @property
     def title(self) -> str:
+        parts = [part.key for part in self.question.graded]
+        if self.part.is_test and self.is_by_hand and len(parts) > 1:
+            return f"{self.question.title} ({parts.index(self.part.key) + 1} of {len(parts)})"
         return self.question.title_of(self.part)
+
+    @property
+    def of(self) -> str:
+        """The same for all the parts of one question."""
+        return "/".join(self.question.id)
 
 
 @dataclass(frozen=True)
@@ -154,7 +162,7 @@ class Desk:
 
     def page(self, marker: str, packet: dict[str, Any] | None = None) -> str:
         questions = [
-            {"key": key, "title": task.title, "is_test": not task.is_by_hand}
+            {"key": key, "of": task.of, "title": task.title, "is_test": not task.is_by_hand}
             for key, task in self.tasks.items()
             if packet is None or key in packet["questions"]
         ]

@@ -45,7 +45,8 @@ def write_packets(desk: Desk, names: str, by_section: bool) -> list[Packet]:
         raise CourseError("Nobody has a section. Load a roster that has a column called section.")
     piles: dict[str, list[Answer]] = defaultdict(list)
     for answer in sorted(unmarked, key=lambda answer: digest(answer.student)):
-        piles[desk.people[answer.student].section if by_section else answer.question].append(answer)
+        section, question = desk.people[answer.student].section, desk.tasks[answer.question].of
+        piles[section if by_section else question].append(answer)
     if free := [marker for marker in markers if marker not in dict(wishes)]:
         shares |= _deal(list(piles.values()), free)
 

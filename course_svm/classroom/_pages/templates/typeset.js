@@ -104,6 +104,15 @@ const typeset = (() => {
     return group;
   }
 
+  // A browser would begin a line with the full stop that follows a formula.
+  function takeInPunctuation(span) {
+    const [sign] = span.nextSibling?.nodeValue?.match(/^[,.;:?]/) ?? [];
+    if (!sign) return;
+    const last = [...span.querySelectorAll("math")].at(-1);
+    last.append(Object.assign(document.createElementNS(last.namespaceURI, "mtext"), { textContent: sign }));
+    span.nextSibling.deleteData(0, 1);
+  }
+
   return (root) => {
     for (const span of root.querySelectorAll(".tex:not(.typeset, pre *)")) {
       try {
@@ -111,8 +120,8 @@ const typeset = (() => {
         const row = math.querySelector("semantics > mrow");
         span.replaceChildren(row?.textContent.length >= LONG ? pieces(math, [...row.children]) : math);
         span.classList.add("typeset");
-        if (/^[,.;:?!)]/.test(span.nextSibling?.nodeValue ?? "")) span.after("\u2060"); // no line begins with it
         span.classList.toggle("block", math.getAttribute("display") === "block");
+        if (!span.matches(".block")) takeInPunctuation(span);
       } catch {
         span.title = "This formula cannot be typeset, and is shown as it was typed.";
       }

@@ -127,11 +127,11 @@ const leaving = (action) => (...given) => {
 };
 
 // Go to that student or else to the first unmarked answer. With none, stay with the same student.
-async function open(key, student) {
+async function open(key, student, fetched) {
   const before = current?.student;
   draft = null;
   try {
-    sheet = overlay(await source.question(key), outbox.changes);
+    sheet = fetched ?? overlay(await source.question(key), outbox.changes);
     question = setup.questions.find((one) => one.key === key);
   } catch (error) {
     fail(error);
@@ -175,7 +175,7 @@ async function show(answer) {
   const key = workKey(answer), work = await workOf(answer).catch(fail), pictures = await scan.load(work?.pages ?? []);
   if (!work || !current || key !== workKey(current)) return;
   for (const part of ["asked", "answer", "model"]) fill($(`#${part}`), work[part]);
-  scan.show(pictures, sheet.key, answer.student, work.is_on_paper);
+  scan.show(pictures, question.of, answer.student, work.is_on_paper);
   fit();
   filled = work.filled;
   const kept = storage.get(draftKey());
@@ -285,7 +285,26 @@ function save() {
   }
   storage.remove(draftKey());
   scan.remember();
-  show(onwards().find(isWorkingThrough ? (one) => stateOf(sheet, one) === "open" : passesFilter));
+  const next = onwards().find(isWorkingThrough ? (one) => stateOf(sheet, one) === "open" : passesFilter);
+  if (isWorkingThrough) goOn(student, next);
+  else show(next);
+}
+
+// An answer on paper is read once, so all its parts are marked before the next student's.
+async function goOn(student, next) {
+  const parts = setup.questions.filter((one) => one.of === question.of && !one.is_test), here = parts.indexOf(question);
+  if (!(parts.length > 1 && scan.isInUse())) return show(next);
+  draft = null;
+  $("#desk aside").inert = true;
+  const left = current;
+  for (const [who, some] of [[student, parts.slice(here + 1)], [next?.student, parts.slice(0, here)]]) {
+    for (const { key } of who ? some : []) {
+      const other = await source.question(key).then((one) => overlay(one, outbox.changes), () => null);
+      if (left !== current || draft) return; // the marker has gone elsewhere meanwhile
+      if (other?.answers.some((one) => one.student === who && stateOf(other, one) === "open")) return open(key, who, other);
+    }
+  }
+  show(next);
 }
 
 // Take back the last save, of a mark or of the rubric. An undone mark is left there to be corrected.

@@ -7,6 +7,7 @@ const scan = {
   student: null, question: null, opened: null, // `opened` is the place remembered when it was opened
   before: null, // the same for the student who was marked last, with where their answer turned out to be
   pages: () => [...$("#scan").children],
+  isInUse() { return this.isOnPaper && this.pages().length > 0; },
   known: {}, // by student, for a browser that keeps nothing
   memory() { return storage.get(`scan/${this.student}`) ?? this.known[this.student] ?? { places: {}, last: null, turns: [] }; },
 
@@ -16,16 +17,17 @@ const scan = {
   }))),
 
   show(pictures, question, student, isOnPaper) {
+    const isSame = question === this.question && student === this.student;
     Object.assign(this, { question, student, isOnPaper });
     $("#scan").replaceChildren(...pictures.map((picture) => element("div", {}, picture)));
     $("#desk").classList.toggle("scanned", pictures.length > 0);
     this.draw();
     const { places, last } = this.memory(), { before } = this;
-    this.opened = last;
+    if (!isSame) this.opened = last;
     // Printed sheets are all laid out alike, unless this one's pages have already run differently.
     const isAlike = setup.is_printed && before?.question === question && before.count === pictures.length
       && Math.abs((before.opened ?? -1) - (last ?? -1)) < 0.5;
-    this.goTo(isOnPaper && pictures.length ? places[question] ?? (isAlike ? before.place : last) : null);
+    this.goTo(this.isInUse() ? places[question] ?? (isAlike ? before.place : last) : null);
   },
 
   draw() {
@@ -56,7 +58,7 @@ const scan = {
     this.tell();
   },
 
-  tell() { $("#page-number").textContent = `Page ${this.number() + 1} of ${this.pages().length}`; },
+  tell() { $("#page-number").textContent = `${this.number() + 1} of ${this.pages().length}`; },
 
   turn(by) {
     const place = this.place() ?? (this.isOnPaper ? 0 : -1);
