@@ -10,28 +10,13 @@ from playwright.sync_api import expect
 
 from course_svm.classroom._pages.marking.desk import Desk
 from course_svm.classroom._pages.marking.server import listen
-from tests.browser import CHROMIUM, FIREFOX, PATIENCE, chromium_page, firefox_page
+from tests.browser import PATIENCE
 from tests.marking import proofs
 from tests.marking.proofs import HOSTILE, LARGE, STYLE, WRITERS, change, look, send, stored
 from tests.week import quiz
 from tests.week.quiz import run
 
 expect.set_options(timeout=PATIENCE * 1000)
-
-
-@pytest.fixture(params=["Chromium", pytest.param("Firefox", marks=pytest.mark.slow)])
-def page(request, tmp_path):
-    """A page in each browser, whose script must raise no error."""
-    browsers = {"Chromium": (CHROMIUM, chromium_page), "Firefox": (FIREFOX, firefox_page)}
-    program, new_page = browsers[request.param]
-    if program is None:
-        pytest.skip(f"This test needs {request.param}, and there is none on PATH.")
-    (tmp_path / "downloads").mkdir()
-    with new_page(downloads_path=tmp_path / "downloads") as page:
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-    assert errors == []
 
 
 @contextmanager

@@ -21,6 +21,7 @@ import make as first
 import nbformat
 import numpy as np
 from course_svm.publishing.workspace import fill
+from PIL import Image
 from pydantic import TypeAdapter
 
 from course_svm import SVC, SVR, OneClassSVM, kernels
@@ -183,6 +184,35 @@ def make_course():
     first.save_json("course.json", expected)
 
 
+def make_scans():
+    """Photographs and a PDF, of which that release made no pages."""
+    config = (first.CHECKOUT / "assignments/nbgrader_config.py").read_text("utf-8")
+    Path("nbgrader_config.py").write_text(config, "utf-8")
+    write_masters()
+    shutil.rmtree("source/roots")
+    command("release", "ps1")
+    answers = {name: first.RIGHT[name] for name in first.RIGHT if name != "mean"}
+    without_mean = first.answered("release/ps1/ps1.ipynb", answers)
+    work = {"ada": without_mean, "bo": without_mean, "cy": None, "dee": first.work()}
+    for student, notebook in work.items():
+        (folder := Path("submitted", student, "ps1")).mkdir(parents=True)
+        Image.new("L", (30, 40), 200).save(folder / ("mean.jpg" if notebook else "ps1.pdf"))
+        if notebook:
+            nbformat.write(notebook, folder / "ps1.ipynb")
+    command("grade", "ps1")
+    merge(
+        *(change("ann", one, "style", adjustment=1.0) for one in work if work[one]),
+        *(change("ann", one, ticked="12", comment="Good.") for one in work if work[one]),
+        change("ann", "bo", "test_mean", adjustment=2 / 3, comment="It is in the photograph."),
+    )
+    files = {
+        path.as_posix(): first.without_paths(path)
+        for path in sorted(Path().rglob("*"))
+        if path.is_file()
+    }
+    first.save_zip("scans.zip", files | {"status.json": command("status", "--json")})
+
+
 def make_workspace():
     """Every assignment with its model answers, and of the lectures only the start page."""
     fill(Path())
@@ -228,7 +258,7 @@ if __name__ == "__main__":
     os.environ["TZ"] = "Asia/Shanghai"  # for the commands
     STORED.mkdir(exist_ok=True)
     make_models()
-    for make in (make_workspace, make_course):
+    for make in (make_workspace, make_course, make_scans):
         with tempfile.TemporaryDirectory() as scratch:
             Path(scratch, "folder").mkdir()
             os.chdir(Path(scratch, "folder"))

@@ -105,6 +105,10 @@ def test_formulas_are_typeset_faithfully_or_left_as_typed(page):
     ]
     assert show(markdown(r"$\arg\max$")).locator("mi").all_text_contents() == ["arg", "max"]
     assert show(markdown(r"$$a \\ b$$")).locator("mtr").count() == 2
+    for opening, closing in ["()", ("\\lVert", "\\rVert")]:
+        brackets = show(markdown(rf"$$\Bigl{opening} x \Bigr{closing}^2$$")).locator("mo").all()
+        assert len({round(one.bounding_box()["height"]) for one in brackets}) == 1
+    assert show(markdown("So $x$, and.")).locator("math").text_content().endswith(",")
     for typed in [r"$\nosuch{x}$", r"$\frac{1$", r"$\href{https://a.b}{c}$", r"$\def\a{\a}\a$"]:
         assert show(markdown(typed)).inner_text() == typed
 

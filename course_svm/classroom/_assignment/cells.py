@@ -81,6 +81,13 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
     return isinstance(tags, list) and tag in tags
 
 
+def holds_picture(cell: NotebookNode) -> bool:
+    """JupyterLab pastes a picture as an attachment, and Colab into the text."""
+    return cell.cell_type != "code" and bool(
+        cell.get("attachments") or "data:image/" in cell.source
+    )
+
+
 def is_prose(cell: NotebookNode) -> bool:
     return cell.cell_type == "markdown" and not (is_solution(cell) or is_key(cell))
 

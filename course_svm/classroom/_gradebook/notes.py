@@ -114,7 +114,7 @@ class Kind(Enum):
     ON_PAPER = REMARK, "The work is all on paper, so a person marks every question."
     MAYBE_ON_PAPER = (
         REMARK,
-        "For {cells}, the notebook lacks an answer, which may be in the files beside it.",
+        "For {cells}, the notebook lacks an answer, which may be in a picture or a file.",
     )
     UNREADABLE_PAGES = REMARK, "The files beside the notebook cannot be shown as pages. {cause}"
 

@@ -57,7 +57,7 @@ def save_scores(
                 # Earlier releases tied such a mark to the notebook alone.
                 was_marked = grade.manual_score is not None and not is_resubmitted
                 if not (was_marked and old.answers.get(key) == record.answers[key]):
-                    record.answers[key] = store.digest(record.answers[key], rebuilt.documents)
+                    record.answers[key] = store.digest(record.answers[key], rebuilt.unread())
             is_same = old.answers.get(key) == record.answers.get(key)
             # The first release kept no digest of an answer that earns no points itself.
             has_changed = not is_same and (key in old.answers or is_resubmitted)

@@ -8,6 +8,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from course_svm.classroom._assignment.cells import (
     grade_id,
+    holds_picture,
     is_editable,
     is_untouched,
     label,
@@ -53,6 +54,12 @@ class Rebuilt:
     def work(self) -> list[str]:
         """All that the student wrote."""
         return [text(self.notebook.cells[index]) for index in sorted(self.students)]
+
+    def unread(self) -> list[object]:
+        """What only a person can read: the files beside it, and the pictures pasted into it."""
+        theirs = [self.notebook.cells[index] for index in sorted(self.students)]
+        pasted = [(text(cell), cell.get("attachments")) for cell in filter(holds_picture, theirs)]
+        return [*self.documents.items(), *pasted]
 
     def loose_writing(self) -> dict[str, str]:
         """What could be a written answer but is in no answer's cell, by where it is."""

@@ -15,6 +15,7 @@ from course_svm._files.scans import is_scan
 from course_svm.classroom._assignment.cells import (
     Cells,
     grade_id,
+    holds_picture,
     is_editable,
     is_untouched,
     parse_notebook,
@@ -85,6 +86,11 @@ class Script:
                 yield from _outputs(cell)  # a drawing of their answer, say
         if is_untouched(marked):
             yield from self._stray_writing(around)
+        elif ON_PAPER in marked.metadata:
+            for cell in filter(holds_picture, self._notebooks[part.key[0]]):
+                if cell not in around and (is_solution(cell) or self._is_own(cell)):
+                    yield _label("A PICTURE ELSEWHERE IN THE NOTEBOOK")
+                    yield from self._cell(cell)
 
     def cell(self, part: Part) -> NotebookNode:
         notebook, name = part.key

@@ -58,6 +58,11 @@ const typeset = (() => {
         sign.textContent = "";
       }
     }
+    for (const bracket of math.querySelectorAll(":is(msup, msub, msubsup) > mo[minsize]:first-child")) {
+      const [row, blank] = ["mrow", "mi"].map((name) => document.createElementNS(math.namespaceURI, name));
+      bracket.replaceWith(row); // under an exponent, as in \Big)^2, it would not get its size
+      row.append(blank, bracket);
+    }
     return math;
   }
 
