@@ -1,5 +1,7 @@
 """An assignment as those students read it who had only a printed sheet."""
 
+from pathlib import Path
+
 from nbformat import NotebookNode
 
 from course_svm.classroom._assignment.cells import Cells, asks, grade_id, is_prose, read_notebook
@@ -11,24 +13,30 @@ from course_svm.classroom._course.folder import Course
 
 
 def printed_outline(course: Course, assignment: str) -> Outline | None:
-    """None unless it was printed. Only prose comes from the master, so nothing here is secret."""
+    """None unless it was printed."""
     if "printed" not in remembered(course, assignment):
         return None
     notebooks = {
         name: _reworded(
             read_notebook(course.release(assignment) / f"{name}.ipynb").cells,
-            read_numbered(course.source(assignment) / f"{name}.ipynb", Medium.PAPER).cells,
+            course.source(assignment) / f"{name}.ipynb",
         )
         for name in read_outline(course, assignment).notebooks
     }
     return outline_of(assignment, notebooks)
 
 
-def _reworded(release: Cells, on_paper: Cells) -> Cells:
-    words = {grade_id(cell): cell.source for cell in on_paper}
-    return [
-        NotebookNode(cell, source=words.get(grade_id(cell), ""))
-        if is_prose(cell) and grade_id(cell) and not asks(cell)
-        else cell
-        for cell in release
-    ]
+def _reworded(release: Cells, master: Path) -> Cells:
+    """Feedback shows this, so nothing comes from the master but prose that differs on paper."""
+    screen, paper = (_prose(master, medium) for medium in (Medium.SCREEN, Medium.PAPER))
+    words = {name: paper.get(name, "") for name in screen if screen[name] != paper.get(name)}
+    return [NotebookNode(cell, source=words.get(_name(cell), cell.source)) for cell in release]
+
+
+def _prose(master: Path, medium: Medium) -> dict[str, str]:
+    cells = read_numbered(master, medium).cells
+    return {_name(cell): cell.source for cell in cells if is_prose(cell) and not asks(cell)}
+
+
+def _name(cell: NotebookNode) -> str:
+    return grade_id(cell) or cell.get("id") or cell.source
