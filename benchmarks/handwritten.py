@@ -4,7 +4,7 @@
     python benchmarks/handwritten.py 20
 
 The photographs are simulated: 12 million pixels of scribbles on unevenly lit paper, with a camera's
-noise. The peer of `grade` is a plain Pillow loop on one core, timed on one student's and multiplied.
+noise. The peer of `grade` is a Pillow loop on one core, timed for one student and multiplied.
 """
 
 import io
