@@ -44,6 +44,8 @@ def paper(
     ] = False,
 ) -> None:
     """Write a sheet or an exam to print, and its key in another file."""
+    from rich.console import Console
+
     from course_svm.classroom._assignment.questions import in_plain_text
     from course_svm.classroom._course.folder import Course
     from course_svm.publishing.paper.write import write_paper
@@ -51,7 +53,8 @@ def paper(
     course = Course.open()
     course.require(assignment)
     output = _output(output or Path("paper", f"{assignment}.html"), ".html")
-    done = write_paper(course, assignment, output, personal, redraw)
+    with Console(stderr=True).status("Writing. Personal sheets take about a second each."):
+        done = write_paper(course, assignment, output, personal, redraw)
     total = sum(one.points for one in done.questions)
     typer.echo(f"Wrote {output}. Questions: {len(done.questions)}. Points: {total:g}.")
     if done.students:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -136,10 +136,10 @@ def _pages(course: Course, sheets: dict[Master, Sheet], people: list[Person]) ->
 
 
 def _blocks(sheet: Sheet, folder: Path, student: str, outputs: Outputs) -> list[Block]:
-    pictures, problem, blocks = pictures_in(folder), None, [Block(None)]
+    pictures, fill, blocks = pictures_in(folder), None, [Block(None)]
 
     def filled(text: str, is_key: bool = True) -> str:
-        return problem.fill(text, with_answers=is_key) if problem else text
+        return fill(text, is_key) if fill else text
 
     for at, cell in enumerate(sheet.cells):
         if (question := sheet.question_of(cell)) is not blocks[-1].question:
@@ -149,6 +149,7 @@ def _blocks(sheet: Sheet, folder: Path, student: str, outputs: Outputs) -> list[
         )
         if is_problem(cell):
             problem = pose(cell.source, folder, student)
+            fill = cache(problem.fill)  # several tests may share a model answer with a picture
             blocks[-1].text.append(written(problem.statement))
         elif cell.cell_type == "markdown":
             blocks[-1].text.append(written(filled(cell.source, is_key=False)))
