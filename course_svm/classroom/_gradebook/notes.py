@@ -111,7 +111,7 @@ class Kind(Enum):
         "Nothing is in {cells}, but it may be in {places}.",
         "Nothing is in {cells}, but you wrote something elsewhere.",
     )
-    ON_PAPER = REMARK, "The work is all on paper, so a person marks every question."
+    ON_PAPER = REMARK, "The work is all on paper."
     MAYBE_ON_PAPER = (
         REMARK,
         "For {cells}, the notebook lacks an answer, which may be in a picture or a file.",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from course_svm._errors import CourseError
@@ -127,6 +128,11 @@ class Master:
         if piece in self.owners:
             return [self.owners[piece]]
         return next((one.questions for one in self.passages if piece in one.pieces), [])
+
+    def opening(self, part: Numbered) -> list[Piece]:
+        """A part's heading, and whatever stands between that and its first question."""
+        below = self.pieces[self._place(part) :]
+        return list(takewhile(lambda piece: piece not in self.owners, below))
 
     def local_names_at(self, piece: Piece) -> set[str]:
         """The names that mean an argument here, and not a variable of the notebook."""
