@@ -100,9 +100,9 @@ def _without_results(master: Master, pieces: list[Piece]) -> list[Piece]:
 def _cells(master: Master, pieces: list[Piece]) -> Iterator[NotebookNode]:
     """A question begins a cell of its own, so that it can begin a page. Its part's opening too."""
     owners = dict(master.owners)
-    for question in reversed(master.asked_in(pieces)):
-        if part := question.heading.part:
-            owners |= dict.fromkeys(master.opening(part), question)
+    for asked in reversed(master.asked_in(pieces)):
+        if part := asked.heading.part:
+            owners |= dict.fromkeys(master.opening(part), asked)
     for question, own in groupby(pieces, owners.get):
         for cell in joined(list(own), master.markers):
             cell.metadata.question = question and question.id
