@@ -133,7 +133,7 @@ def _too_large(path: str) -> CourseError:
 def _natural(path: str) -> tuple[list[str | int], str]:
     """Page 2 comes before page 10, and scan.jpg before scan (1).jpg."""
     name = unicodedata.normalize("NFKC", str(PurePosixPath(path).with_suffix(""))).casefold()
-    parts = re.split(r"(\d+)", re.sub(r"[\s_-]+(?=\d)(?<!\d.)", "", name))
+    parts = re.split(r"(\d+)", re.sub(r"[\s_-]+(?=\d)(?<!\d.)|_+$", "", name))
     return [int(part) if at % 2 else part for at, part in enumerate(parts)], path
 
 

@@ -32,6 +32,7 @@ def test_a_photograph_is_upright_however_the_phone_was_held(kind, orientation):
         ["page1.jpg", "Page 2.JPG", "page_9.png", "page10.jpg", "page-11.heic"],
         ["IMG_0999.HEIC", "IMG_1000.HEIC", "img_1001.jpg"],
         ["scan.jpg", "scan (1).jpg", "scan (2).jpg", "scan (10).jpg"],
+        ["image.jpg", "image_.jpg", "image-1.jpg"],  # `collect` gave the second its name
         ["1.2.jpg", "1.10.jpg", "2.jpg", "10.jpg"],
         ["q1_2.jpg", "q1_10.jpg", "q2_1.jpg", "q11.jpg"],
         ["第2页.jpg", "第３页.jpg", "第10页.jpg"],
