@@ -124,6 +124,16 @@ def test_nothing_is_written_when_it_is_refused(course, cells, options, said):
     assert not list(course.root.glob("*/exam.html"))
 
 
+def test_a_key_that_lacks_its_tag_stops_the_release_and_the_sheet(course):
+    cells = exam()
+    cells[-2].metadata.tags = ["Key"]
+    write_master(course.root, "exam", cells)
+    for command in ("release", "paper"):
+        with pytest.raises(CourseError, match=r"(?i)solution"):
+            run(course, command, "exam")
+    assert not list(course.root.glob("*/exam.html")) + list(course.root.glob("release/exam/*"))
+
+
 def test_a_sheet_cannot_quote_an_answer(course):
     write_master(course.root, "exam", exam("Show that it is {{twice}}."))
     run(course, "paper", "exam")

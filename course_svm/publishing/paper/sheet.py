@@ -11,6 +11,7 @@ from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions
 from nbgrader.utils import is_solution
 from traitlets.config import Config
 
+from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import (
     Cells,
     asks,
@@ -18,6 +19,7 @@ from course_svm.classroom._assignment.cells import (
     is_key,
     is_problem,
     is_prose,
+    label,
 )
 from course_svm.classroom._assignment.expansion.helpers import copy_helpers
 from course_svm.classroom._assignment.expansion.media import Medium, written_for
@@ -134,7 +136,10 @@ def _for_students(cell: NotebookNode, config: Config) -> NotebookNode:
     """Paper cannot fold a hint away, so it has none."""
     if cell.cell_type == "markdown":
         for step in (ClearSolutions(config=config, text_stub=""), ClearMarkScheme(config=config)):
-            cell, _ = step.preprocess_cell(cell, {"language": "python"}, 0)
+            try:
+                cell, _ = step.preprocess_cell(cell, {"language": "python"}, 0)
+            except RuntimeError as error:
+                raise CourseError(f"In the master, {label(cell)} is refused. {error}") from None
         cell.source = _HINT.sub("", cell.source)
     elif asks(cell):
         cell.source = ""
