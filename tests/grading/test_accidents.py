@@ -17,6 +17,7 @@ from course_svm.classroom.grading._running import limits
 from course_svm.classroom.grading._running.execute import WAS_CUT
 from tests.grading import toy
 from tests.grading.toy import RIGHT, WRONG_MEAN, WRONG_SQUARE, answered, find, released, submit
+from tests.marking.handwriting import document
 
 pytestmark = pytest.mark.slow
 ALL, WITHOUT_SQUARE, WITHOUT_MEAN, ATTENTION = 7, 4, 3, None
@@ -256,7 +257,7 @@ def work_in_a_copy(nb, course):
 def same_work_twice_and_litter(nb, course):
     old = answered(course, mean=WRONG_MEAN)
     litter = {".ipynb_checkpoints/ps1-checkpoint.ipynb": old, "__MACOSX/._ps1.ipynb": b"\0"}
-    return {"ps1.ipynb": nb, "a.ipynb": nb, "ps1.pdf": b"%PDF-1.7", **litter}
+    return {"ps1.ipynb": nb, "a.ipynb": nb, "ps1.pdf": document(1), **litter}
 
 
 @case(ATTENTION, "ps1-Copy1.ipynb and ps1.ipynb hold different work")
@@ -274,8 +275,13 @@ def truncated_beside_an_older_one(nb, course):
     return {"ps1.ipynb": nb, "ps1 (2).ipynb": json.dumps(nb).encode()[:900]}
 
 
-@case(ATTENTION, "ps1.pdf is not a notebook")
+@case(0, "all on paper")
 def pdf_beside_the_untouched_notebook(nb, course):
+    return {"ps1.ipynb": released(course), "ps1.pdf": document(1)}
+
+
+@case(ATTENTION, "ps1.pdf is damaged")
+def damaged_pdf_beside_the_untouched_notebook(nb, course):
     return {"ps1.ipynb": released(course), "ps1.pdf": b"%PDF-1.7"}
 
 
