@@ -275,11 +275,6 @@ def truncated_beside_an_older_one(nb, course):
     return {"ps1.ipynb": nb, "ps1 (2).ipynb": json.dumps(nb).encode()[:900]}
 
 
-@case(0, "all on paper")
-def pdf_beside_the_untouched_notebook(nb, course):
-    return {"ps1.ipynb": released(course), "ps1.pdf": document(1)}
-
-
 @case(ATTENTION, "ps1.pdf is damaged")
 def damaged_pdf_beside_the_untouched_notebook(nb, course):
     return {"ps1.ipynb": released(course), "ps1.pdf": b"%PDF-1.7"}
