@@ -28,7 +28,7 @@ COMPARE = "compare"  # our versions of what both we and the instructor have chan
 PUBLIC_FOLDERS = ("lectures", ".github")  # what git sees
 PRIVATE_FOLDERS = (
     *("source", "release", "personal", "upload", "submitted", "earlier", "autograded"),
-    *("marking", "feedback", "reports", "reviews", "backups", COMPARE),
+    *("paper", "keys", "marking", "feedback", "reports", "reviews", "backups", COMPARE),
 )
 
 
