@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from PIL import Image, ImageOps, ImageSequence
-from pillow_heif import register_heif_opener
 
 from course_svm._errors import CourseError
 
@@ -29,8 +28,6 @@ UNREADABLE = (
 )
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "HEIF")
 
-register_heif_opener()
-
 
 def is_scan(path: str) -> bool:
     return path.lower().endswith((*PHOTOGRAPHS, ".pdf"))
@@ -38,6 +35,9 @@ def is_scan(path: str) -> bool:
 
 def open_picture(content: bytes) -> Image.Image:
     """Only its header is read."""
+    from pillow_heif import register_heif_opener  # here, since most commands open no picture
+
+    register_heif_opener()
     return Image.open(io.BytesIO(content), formats=_FORMATS)
 
 

@@ -3,19 +3,24 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from fractions import Fraction
 from functools import cache
-from itertools import combinations, permutations
+from itertools import permutations
 
 import numpy as np
 import pytest
 
 from course_svm import Problem
 from course_svm.exact import solve_exact
-from tests.assignments.instances import PERSONAL, instances_of, on_instance, posed
+from tests.assignments.instances import (
+    LABELS,
+    PERSONAL,
+    instances_of,
+    on_instance,
+    posed,
+    solve_five_points,
+)
 from tests.assignments.notebooks import answered, cells_of, execute, failures
 
-LABELS = np.array([1, 1, 1, -1, -1])
 BY_HAND = {
     "five_point_svm": ["hyperplane", "support", "width", "alpha", "objectives"],
     "ridge": ["sensors", "singular"],
@@ -74,22 +79,8 @@ def test_constraints_decision_and_drawing_pass_on_a_spread_of_instances():
 
 @cache
 def five_point_solutions():
-    """(w, b, alpha) by Cramer's rule on each triple, which shares nothing with the library."""
-
-    def solve(X):
-        for triple in map(list, combinations(range(5), 3)):
-            M = np.c_[X, np.ones(5)][triple]
-            if size := round(np.linalg.det(M)):
-                inverse = np.rint(np.linalg.inv(M) * size).astype(int) * Fraction(1, size)
-                *w, b = inverse @ LABELS[triple]
-                alpha = np.full(5, Fraction(0))
-                alpha[triple] = LABELS[triple] * (inverse.T @ [*w, 0])
-                margins = LABELS * (X @ w + b)
-                if min(alpha[triple]) > 0 and min(np.delete(margins, triple)) > 1:
-                    return tuple(w), b, tuple(alpha)
-        raise AssertionError(f"{X.tolist()} is degenerate, or has no three support vectors.")
-
-    return [solve(np.array(instance["X"])) for instance in instances_of("five_point_svm")]
+    solutions = (solve_five_points(np.array(one["X"])) for one in instances_of("five_point_svm"))
+    return [(tuple(w), b, tuple(alpha)) for w, b, alpha in solutions]
 
 
 @pytest.mark.slow

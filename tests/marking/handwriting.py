@@ -3,8 +3,9 @@
 import io
 
 from PIL import Image
+from pillow_heif import register_heif_opener
 
-from course_svm._files import scans  # noqa: F401 (it teaches Pillow to write HEIC too)
+register_heif_opener()  # with which Pillow writes HEIC too
 
 ORIENTATION = 274  # the EXIF tag
 # How a camera stores an upright picture under each value of that tag, by the EXIF standard.

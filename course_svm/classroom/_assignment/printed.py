@@ -8,11 +8,11 @@ from course_svm.classroom._assignment.cells import Cells, asks, grade_id, is_pro
 from course_svm.classroom._assignment.expansion import read_numbered
 from course_svm.classroom._assignment.expansion.media import Medium
 from course_svm.classroom._assignment.generate import remembered
-from course_svm.classroom._assignment.questions import Outline, outline_of, read_outline
+from course_svm.classroom._assignment.questions import Outline, outline_of
 from course_svm.classroom._course.folder import Course
 
 
-def printed_outline(course: Course, assignment: str) -> Outline | None:
+def printed_outline(course: Course, assignment: str, released: Outline) -> Outline | None:
     """None unless it was printed."""
     if "printed" not in remembered(course, assignment):
         return None
@@ -21,7 +21,7 @@ def printed_outline(course: Course, assignment: str) -> Outline | None:
             read_notebook(course.release(assignment) / f"{name}.ipynb").cells,
             course.source(assignment) / f"{name}.ipynb",
         )
-        for name in read_outline(course, assignment).notebooks
+        for name in released.notebooks
     }
     return outline_of(assignment, notebooks)
 

@@ -49,7 +49,7 @@ def feedback(course: Course, assignment: str) -> Returned:
                 f"were left as they are. Run `course-svm grade {assignment}` first."
             )
         outline = read_outline(course, assignment)
-        printed = printed_outline(course, assignment) or outline
+        printed = printed_outline(course, assignment, outline) or outline
         with course.gradebook() as gradebook:
             book = MarkBook(gradebook, assignment)
         exchange, uses_plugin = exchange_folder(course), has_plugin(course)

@@ -129,13 +129,17 @@ def clean(html: str) -> Markup:
     return Markup(_CLEANER.clean(_whole(html)))
 
 
+def image(address: str) -> Markup:
+    return Markup('<p><img alt="A picture" src="{}"></p>').format(address)
+
+
 def output(shown: NotebookNode) -> Markup:
     """One output of a code cell."""
     data = shown.get("data", {})
     encoded = data.get("image/png") or data.get("image/jpeg")
     picture = embed_base64(encoded) if encoded else embed(data.get("image/svg+xml", "").encode())
     if picture:
-        return Markup('<p><img alt="A picture" src="{}"></p>').format(picture)
+        return image(picture)
     if written := data.get("text/markdown") or data.get("text/latex"):
         return markdown(written)
     if "text/html" in data:

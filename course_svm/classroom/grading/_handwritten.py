@@ -1,6 +1,6 @@
 """Work on paper. What no test has seen is left for a person, and never becomes 0."""
 
-from nbgrader.utils import is_grade, is_solution, is_task
+from nbgrader.utils import is_solution
 
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import Result
@@ -33,7 +33,7 @@ def leave_all_to_a_marker(notebooks: list[Rebuilt], pages: list[bytes] | CourseE
     for rebuilt in notebooks:
         refuse_unknown_problem(rebuilt)
         for cell in rebuilt.notebook.cells:
-            if (is_grade(cell) or is_task(cell)) and points(cell):
+            if points(cell):
                 cell.metadata[ON_PAPER] = True
     notebooks[0].notes.append(Note(Kind.ON_PAPER))
 

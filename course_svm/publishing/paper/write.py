@@ -71,12 +71,12 @@ def write_paper(
             )
         deal = _deal(course, assignment, personal, redraw)
         sheets = {one: sheet_of(one, deal, course.config) for one in masters}
-        pages = _pages(course, sheets, people)
+        for_students, for_markers = _pages(course, sheets, people)
         gate = Gate.of(course.config, course.source(assignment))
-        stopped = gate.stops({target.name: pages[False]})
+        stopped = gate.stops({target.name: for_students})
         refuse(stopped, target.parent, "A model answer stands in the text of a question.")
-        write_whole(key, pages[True])
-        write_whole(target, pages[False])
+        write_whole(key, for_markers)
+        write_whole(target, for_students)
         remember(course, assignment, printed=deal.draw if deal else "")
     problems = Counter(tuple(deal.problems_of(one.id)) for one in people) if deal else Counter()
     return Printed(
@@ -113,8 +113,10 @@ def _deal(course: Course, assignment: str, personal: bool, redraw: bool) -> Deal
         return deal
 
 
-def _pages(course: Course, sheets: dict[Master, Sheet], people: list[Person]) -> dict[bool, bytes]:
-    """The sheets under False, and the keys under True."""
+def _pages(
+    course: Course, sheets: dict[Master, Sheet], people: list[Person]
+) -> tuple[bytes, bytes]:
+    """The sheets, and their keys."""
     copies: dict[Person, list[Block]] = {person: [] for person in people}
     for master, sheet in sheets.items():
         shown = outputs_for([person.id for person in people], sheet.cells, master.path)
@@ -132,7 +134,8 @@ def _pages(course: Course, sheets: dict[Master, Sheet], people: list[Person]) ->
         # By these words the gate knows a key, even as a PDF under another name.
         "marker": ClearMarkScheme(config=course.config).begin_mark_scheme_delimeter,
     }
-    return {one: render_page("paper.html", is_key=one, **values).encode() for one in (False, True)}
+    page = partial(render_page, "paper.html", **values)
+    return page(is_key=False).encode(), page(is_key=True).encode()
 
 
 def _blocks(sheet: Sheet, folder: Path, student: str, outputs: Outputs) -> list[Block]:

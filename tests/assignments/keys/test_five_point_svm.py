@@ -3,18 +3,16 @@
 import re
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
 from random import Random
 
 import numpy as np
 import pytest
 
 from course_svm import checks
-from tests.assignments.instances import instances_of, on_instance, posed
+from tests.assignments.instances import LABELS, instances_of, on_instance, posed, solve_five_points
 from tests.assignments.notebooks import cells_of
 
 ID = "five_point_svm"
-LABELS = np.array([1, 1, 1, -1, -1])
 
 
 @cache
@@ -27,20 +25,6 @@ def quoted(k):
     cells = cells_of(ID)
     problem = posed(on_instance(cells, sample()[k]) if k else cells)
     return problem.value("X"), problem.call(problem.variables["answers"])
-
-
-def solved(X):
-    """The w, b and alpha of the one triple of points that meets the KKT conditions."""
-    for triple in map(list, combinations(range(5), 3)):
-        M = np.c_[X, np.ones(5)][triple]
-        if size := round(np.linalg.det(M)):
-            inverse = np.rint(np.linalg.inv(M) * size).astype(int) * Fraction(1, size)
-            *w, b = inverse @ LABELS[triple]
-            alpha = np.full(5, Fraction(0))
-            alpha[triple] = LABELS[triple] * (inverse.T @ [*w, 0])
-            if min(alpha[triple]) > 0 and min(LABELS * (X @ w + b)) == 1:
-                return np.array(w), b, alpha
-    raise AssertionError(f"{X.tolist()} has no three support vectors.")
 
 
 def value_of(tex, **values):
@@ -60,7 +44,7 @@ def rows_of(equations, unknowns):
 @pytest.mark.parametrize("ks", [range(12), pytest.param(range(12, 151), marks=pytest.mark.slow)])
 def test_the_results_and_each_step_of_the_working_are_right(ks):
     for X, key in map(quoted, ks):
-        w, b, alpha = solved(X)
+        w, b, alpha = solve_five_points(X)
         active, margins = np.flatnonzero(alpha), LABELS * (X @ w + b)
         assert (list(key["w"]), key["b"], list(key["alpha"])) == (list(w), b, list(alpha))
         assert list(key["margins"]) == list(margins)
@@ -99,7 +83,7 @@ def test_the_results_and_each_step_of_the_working_are_right(ks):
 @pytest.mark.parametrize("k", range(4))
 def test_the_picture_shows_all_that_the_question_asks_for(k):
     X, key = quoted(k)
-    w, b, alpha = solved(X)
+    w, b, alpha = solve_five_points(X)
     picture = checks.Drawing.made_by(key["picture"])
     assert picture.has_points(X)
     assert all(picture.has_line(w, float(b - level)) for level in (-1, 0, 1))
@@ -108,5 +92,5 @@ def test_the_picture_shows_all_that_the_question_asks_for(k):
 
 def test_the_largest_multiplier_is_that_of_the_only_support_vector_of_its_class():
     for k in range(12):
-        alpha = solved(quoted(k)[0])[2]
+        alpha = solve_five_points(quoted(k)[0])[2]
         assert np.count_nonzero(alpha[LABELS[alpha.argmax()] == LABELS]) == 1

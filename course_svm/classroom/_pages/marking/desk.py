@@ -109,7 +109,7 @@ class Desk:
                 self.rescored = follow_master(gradebook, assignment, self._schemes)
                 gradebook.db.commit()
                 rubrics = read_versions(gradebook, assignment)
-            self._printed = printed_outline(course, assignment)
+            self._printed = printed_outline(course, assignment, self._outline)
         self.people = {id: people.get(id, Person(id)) for id in self._graded if id in chosen}
         self.left_out = [
             one

@@ -26,7 +26,7 @@ from course_svm.classroom._assignment.questions import Part, Question
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.work import ON_PAPER
 from course_svm.classroom._pages.handed_in import handed_in, pages_handed_in
-from course_svm.classroom._pages.markup import code, markdown, output, prose
+from course_svm.classroom._pages.markup import code, image, markdown, output, prose
 from course_svm.classroom._pages.pictures import data_address, embed
 
 MAX_OUTPUTS = 20  # of one cell
@@ -157,7 +157,7 @@ class Script:
                 address = data_address("application/octet-stream", content)
                 yield _label("ALSO HANDED IN") + link.format(f"handed-in{suffix}", address, suffix)
             elif name.casefold() not in linked:
-                yield _label("ALSO HANDED IN") + _picture(picture)
+                yield _label("ALSO HANDED IN") + image(picture)
 
 
 def _name(cell: NotebookNode) -> str | None:
@@ -166,10 +166,6 @@ def _name(cell: NotebookNode) -> str | None:
 
 def _label(words: str) -> Markup:
     return Markup('<div class="label cell">{}</div>').format(words)
-
-
-def _picture(address: str) -> Markup:
-    return Markup('<p><img alt="A picture" src="{}"></p>').format(address)
 
 
 def _outputs(cell: NotebookNode) -> Iterator[Markup]:
