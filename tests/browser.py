@@ -1,4 +1,4 @@
-"""A real JupyterLab, started as a user starts it, and a real browser to look at it."""
+"""A real Jupyter, started as a user starts it, and a real browser to look at it."""
 
 import json
 import os
@@ -48,14 +48,36 @@ def firefox_page(width=1280, height=900, **options):
 @contextmanager
 def running_lab(folder, *options, env=None):
     """Run `course-svm lab FOLDER` with settings of its own, and yield its URL without a slash."""
+    command = [
+        *(sys.executable, "-m", "course_svm", "lab", str(folder), "--"),
+        *("--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"),
+    ]
+    with _serving(command, options, env or {}) as url:
+        yield url
+
+
+@contextmanager
+def running_classic(python, folder, env=None):
+    """Run the classic notebook in FOLDER with that Python, and yield its URL without a slash.
+
+    Its kernels are that Python too, and find this project only if `env` gives a PYTHONPATH.
+    """
+    command = [str(python), "-m", "nbclassic", f"--ServerApp.root_dir={folder}"]
+    path = os.pathsep.join([str(Path(python).parent), *os.get_exec_path()])
+    own = {"PATH": path, "PYTHONPATH": ""}
+    with _serving(command, [], own | (env or {}), cwd=folder) as url:
+        yield url
+
+
+@contextmanager
+def _serving(command, options, env, cwd=None):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         home, port = Path(scratch), _free_port()
         _switch_off_news(home / "config")
         command = [
-            *(sys.executable, "-m", "course_svm", "lab", str(folder), "--"),
+            *command,
             *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
             *("--ServerApp.port_retries=0", "--IdentityProvider.token="),
-            *("--LabApp.expose_app_in_browser=True", "--LabApp.extension_manager=readonly"),
             *options,
         ]
         private = {
@@ -66,7 +88,7 @@ def running_lab(folder, *options, env=None):
         }
         with (home / "log").open("w") as log:
             server = subprocess.Popen(
-                command, env=os.environ | private | (env or {}), stdout=log, stderr=log
+                command, env=os.environ | private | env, cwd=cwd, stdout=log, stderr=log
             )
         try:
             _wait_until_listening(server, port, home / "log")
@@ -83,6 +105,19 @@ def run_notebook(page, url, path):
         "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus === 'idle'"
     )
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+
+
+def run_classic_notebook(page, url, path):
+    """The same in the classic notebook. Return its cells, by which `.nth(i)` is cell number i."""
+    page.goto(f"{url}/notebooks/{path}")
+    # A widget that is made before the page has its widget manager is lost.
+    page.wait_for_function(
+        """window.Jupyter?.notebook?._fully_loaded && Jupyter.notebook.kernel?.info_reply.status
+        && Jupyter.notebook.kernel.widget_manager"""
+    )
+    page.evaluate("Jupyter.notebook.execute_all_cells()")
+    page.wait_for_function("Jupyter.notebook.get_cells().every(c => c.input_prompt_number !== '*')")
+    return page.locator("#notebook .cell")
 
 
 def on_page(cell, twin, point):
@@ -112,4 +147,4 @@ def _wait_until_listening(server, port, log):
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 return
         time.sleep(0.2)
-    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
+    raise RuntimeError(f"Jupyter did not start:\n{log.read_text()}")

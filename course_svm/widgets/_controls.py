@@ -20,18 +20,25 @@ def log_slider(label: str, low: int, high: int, value: float) -> Any:
 
 def stops(label: str, options: Iterable[Any] | Mapping[str, Any], value: Any) -> Any:
     """A slider over the given values, or over a mapping from what is shown to the value."""
-    return ipywidgets.SelectionSlider(options=options, value=value, **_look(label, "300px"))
+    return ipywidgets.SelectionSlider(
+        options=_listed(options), value=value, **_look(label, "300px")
+    )
 
 
 def choice(label: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None) -> Any:
     """A drop-down list of values, or of a mapping's keys. It starts on `value`, or the first."""
     start = {} if value is None else {"value": value}
-    return ipywidgets.Dropdown(options=options, **start, **_look(label, "auto"))
+    return ipywidgets.Dropdown(options=_listed(options), **start, **_look(label, "auto"))
 
 
 def switch(label: str, value: bool = False) -> Any:
     """A tick box."""
     return ipywidgets.Checkbox(value, indent=False, **_look(label, "auto"))
+
+
+def _listed(options: Iterable[Any] | Mapping[str, Any]) -> list[Any]:
+    """A mapping becomes pairs, as ipywidgets 7 warns of it."""
+    return list(options.items() if isinstance(options, Mapping) else options)
 
 
 def _look(label: str, width: str) -> dict[str, Any]:

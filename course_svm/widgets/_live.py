@@ -9,12 +9,12 @@ from typing import Any, Self
 
 import ipywidgets
 import numpy as np
-from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
 from course_svm._numerics.threads import own_threads
 from course_svm.plots._layout import default_size
+from course_svm.widgets._front_end import is_unattended
 from course_svm.widgets._painter import Painter
 from course_svm.widgets._parts import parts
 from course_svm.widgets._pointer import DPI, Pointer, lift, marked_pixels, pointer_at
@@ -31,6 +31,8 @@ from course_svm.widgets._screen import Screen, View
 from course_svm.widgets._story import Step
 
 MAX_PIXEL_RATIO = 2  # more is slower, and no sharper to the eye
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"  # ipywidgets 7 and 8 agree on this output
 
 
 class Live(ipywidgets.VBox):
@@ -78,7 +80,7 @@ class Live(ipywidgets.VBox):
         for control in self.controls.values():
             control.observe(lambda _: self.refresh(), "value")
         row = [*self.controls.values(), *self.buttons.values()]
-        view = View(screen_id=self._screen.model_id)
+        view = View(screen=self._screen)
         super().__init__([ipywidgets.Box(row, layout={"flex_flow": "row wrap"}), view])
         self.refresh()
 
@@ -195,13 +197,14 @@ class Live(ipywidgets.VBox):
     def _ipython_display_(self) -> None:
         """Show the widget, and a still of it for whenever no kernel is running."""
         png = self._painter.encoded("png")
-        if _unattended():
+        if is_unattended():  # an export would show dead controls or, offline, nothing
             display(
                 self._screen.still(png) | (self._recorded() if is_recording() else {}), raw=True
             )
         else:
             # Two outputs, as JupyterLab would prefer a dead widget to a still in the same one.
-            display(self._repr_mimebundle_() | {"text/plain": ""}, raw=True)
+            widget = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+            display({_WIDGET: widget, "text/plain": ""}, raw=True)
             display(self._screen.stand_in(png), raw=True)
 
     def _recorded(self) -> dict[str, Any]:
@@ -263,12 +266,3 @@ class Live(ipywidgets.VBox):
         for leg in pairwise([start, *np.linspace(start, box.min + box.max - start, STOPS)]):
             self._stroke(*leg)
             yield "A point is dragged."
-
-
-def _unattended() -> bool:
-    """Whether a program such as nbconvert runs this cell, in which case it refuses `input()`.
-
-    Its export would prefer the widget to the still, and show dead controls or, offline, nothing.
-    """
-    kernel = getattr(get_ipython(), "kernel", None)
-    return kernel is not None and kernel.get_parent()["content"].get("allow_stdin") is False

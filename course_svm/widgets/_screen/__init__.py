@@ -10,7 +10,7 @@ import traitlets
 
 STILL_SCALE = 0.85  # leaves a slide room for a heading and a prompt
 
-_WAKE = "This is a still picture. To wake it, choose Run > Run All Cells."
+_WAKE = "This is a still picture. To wake it, run all cells."
 
 
 def _read(name: str) -> str:
@@ -59,5 +59,5 @@ class View(anywidget.AnyWidget):
     _esm = _read("input.js") + _read("screen.js")
     _css = _read("screen.css")
 
-    screen_id = traitlets.Unicode().tag(sync=True)
+    screen = traitlets.Instance(Screen).tag(sync=True, **ipywidgets.widget_serialization)
     how_to_wake = traitlets.Unicode(_WAKE).tag(sync=True)

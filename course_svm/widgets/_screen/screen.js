@@ -14,7 +14,7 @@ const PARTS = `
   <style></style>`;
 
 async function render({ model, el }) {
-  const screen = await model.widget_manager.get_model(model.get("screen_id"));
+  const screen = await model.widget_manager.get_model(model.get("screen").replace("IPY_MODEL_", ""));
   el.innerHTML = PARTS;
   el.style.cssText = `width: ${screen.get("width")}px; max-width: 100%`;
   const part = (name) => el.querySelector(`.svm-${name}`);
