@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from nbconvert import HTMLExporter, PythonExporter
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.apps import NbGraderAPI
+from traitlets.config import Config
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.gate import Gate, Why, graded_with, released_files
@@ -118,6 +119,12 @@ def test_a_file_that_only_a_hidden_test_needs_is_graded_with_but_not_given(cours
     assert done.left_out == {"expected.png": Why.ANSWERS_PICTURE}
     assert list(done.upload.parent.iterdir()) == [course.root / "upload/ps1.ipynb"]
     assert set(graded_with(course, "ps1")) == {"expected.png"}
+
+
+@pytest.mark.parametrize("name", ["proof.TIF", "proof.tiff", "proof.heif", "proof.jfif"])
+def test_a_model_answers_picture_is_stopped_in_any_format(name):
+    answer = toy.cell("why", f"![]({name})", "markdown", solution=True, points=1)
+    assert Gate(Config(), [answer]).stops({name: b""}) == {name: Why.ANSWERS_PICTURE}
 
 
 @pytest.mark.parametrize("marker", ["### BEGIN HIDDEN TEST", "### begin hidden tests"])

@@ -18,6 +18,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 from traitlets.config import Config
 
 from course_svm._errors import CourseError
+from course_svm._files.scans import PHOTOGRAPHS
 from course_svm.classroom._assignment.cells import (
     is_key,
     is_untouched,
@@ -31,7 +32,7 @@ from course_svm.classroom._course.folder import Course
 
 _SHORTEST_ANSWER = 30  # letters and digits; a shorter one may stand in a file by chance
 BACKUPS = ("*~", "*.bak", "*.orig", "*.sw[op]", "#*#", "*.ipynb?*")
-_SHOWN = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp", ".heic", ".pdf")
+_SHOWN = (*PHOTOGRAPHS, ".svg", ".pdf")
 _ANSWER_CELL = re.compile(rb'solution"?:true')  # as a notebook or jupytext writes it
 _NEARLY_A_MARKER = re.compile(
     r"(?im)^\W*(?:###|===)\W*begin\W*(?:solution|hidden\W*test|mark(?:ing)?\W*scheme)s?\W*"
