@@ -159,12 +159,15 @@ class SVC(ClassifierMixin, SupportVectorMachine):
                 f"{len(self.classes_)} class. Give it examples of another."
             )
         self.class_weight_ = np.ones(len(self.classes_))
-        if self.class_weight is not None:
+        if self.class_weight == "balanced":  # every class gets the same share of the weight
+            totals = np.bincount(numbers, weights[kept])
+            self.class_weight_ = totals.mean() / totals
+        elif self.class_weight is not None:
             self.class_weight_ = compute_class_weight(
-                self.class_weight, classes=self.classes_, y=y[kept], sample_weight=weights[kept]
+                self.class_weight, classes=self.classes_, y=y[kept]
             )
-            if not (self.class_weight_ > 0).all():
-                raise ValueError("Class weights must be positive. To drop a class, drop its rows.")
+        if not (self.class_weight_ > 0).all():
+            raise ValueError("Class weights must be positive. To drop a class, drop its rows.")
         labels = np.full(len(y), -1)
         labels[kept] = numbers
         return labels
