@@ -3,8 +3,6 @@
 import codecs
 import math
 
-from charset_normalizer import from_bytes
-
 # These codecs keep the byte order mark as a character, so it is written back as it came.
 MARKED = {codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"}
 
@@ -14,6 +12,10 @@ _TELLING = ["utf_8", "gb2312"]
 
 def guess_encoding(data: bytes, western: str) -> str:
     """UTF-8, GBK or the `western` code page. More choices would misread short files."""
+    if data.decode(errors="ignore").encode() == data:  # so a UTF-8 table needs no other package
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
     matches = from_bytes(
         data,
         cp_isolation=[*_TELLING, "gb18030", western],

@@ -3,8 +3,6 @@
 import csv
 import io
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
 from course_svm._errors import CourseError
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how such a file begins
@@ -14,6 +12,9 @@ _EXACT_BELOW = 1e15  # a spreadsheet keeps 15 digits of a number
 
 def sheets_as_csv(name: str, content: bytes) -> dict[str, str]:
     """Each sheet that is not hidden, by its title."""
+    # Colab lacks this package, and should read a CSV file all the same.
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
