@@ -47,8 +47,8 @@ def why_missing(name: str, variables: dict[str, Any]) -> Failure:
         return blank
     return NotAttempted(
         f"No cell that sets `{name}` has run since the kernel started. If you have answered, check "
-        "the spelling of the name and run your cell: after a restart, choose Run > Run All Above "
-        "Selected Cell."
+        "the spelling of the name and run your cell: after a restart, run all the cells above "
+        "this one."
     )
 
 

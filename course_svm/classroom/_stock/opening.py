@@ -26,8 +26,9 @@ write `return` and then your answer.
 functions on other inputs of the same kind.
 3. For a written answer, double-click its cell. Type the answer, with mathematics between dollar \
 signs, or paste in a photograph of your page.
-4. Before you hand in, save the notebook and press the **Validate** button (in a terminal: \
-`course-svm check {name}.ipynb`). It runs every check from the start."""
+4. Before you hand in, <span data-in-colab="run all cells, and read the table of points at the \
+end.">save the notebook and press the **Validate** button (in a terminal: \
+`course-svm check {name}.ipynb`). It runs every check from the start.</span>"""
 
 
 def opening(
