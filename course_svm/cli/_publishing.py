@@ -1,26 +1,62 @@
 """`course-svm handout`, `paper`, `slides` and `site`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from course_svm._errors import CourseError
 
+if TYPE_CHECKING:
+    from course_svm.publishing.handout import Handout
+
 app = typer.Typer()
 
 HANDOUT = Path("upload/svm-handout.zip")
+COLAB = Path("upload/svm-colab.zip")
 
 
 @app.command(rich_help_panel="For instructors")
 def handout(
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.zip")] = HANDOUT,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE.zip", show_default=f"{HANDOUT} or {COLAB}"),
+    ] = None,
+    colab: Annotated[
+        bool,
+        typer.Option("--colab", help="Write notebooks that each run alone in Colab or VS Code."),
+    ] = False,
 ) -> None:
     """Write one zip for your students: the software, your lectures, and what you have released."""
     from course_svm.classroom._course.folder import Course
     from course_svm.publishing.handout import write_handout
 
-    done = write_handout(Course.open(), _output(output, ".zip"))
+    if colab:
+        _colab_handout(output)
+    else:
+        output = output or HANDOUT
+        _report(write_handout(Course.open(), _output(output, ".zip")), output)
+
+
+def _colab_handout(output: Path | None) -> None:
+    from course_svm.classroom._course.folder import Course
+    from course_svm.classroom._course.installed import is_course
+    from course_svm.publishing.colab.write import LARGE_KB, write_colab
+
+    # From a folder inside a course, all of our homework must not pass for that course's.
+    here = Path.cwd()
+    course = Course.open() if any(map(is_course, [here, *here.parents])) else None
+    output = _output(output or (COLAB if course else Path(COLAB.name)), ".zip")
+    done = write_colab(course, output)
+    if not course:
+        typer.echo("This folder is not a course, so the zip has every installed assignment.")
+    _report(done.handout, output)
+    for name, size in done.large.items():
+        typer.secho(f"{name} is {size:,} KB. Over {LARGE_KB} KB, it may open slowly.", fg="yellow")
+    typer.echo("Unpack it. Then upload a notebook to Colab, or open it in VS Code.")
+
+
+def _report(done: "Handout", output: Path) -> None:
     typer.echo(f"Wrote {output}, with the lectures in {done.lectures}.")
     typer.echo(f"Assignments in it: {', '.join(done.released) or 'none'}.")
     if done.held_back:

@@ -31,7 +31,7 @@ class Handout:
 def write_handout(course: Course, target: Path) -> Handout:
     """Write the zip. The notebooks are inside the wheel, so no later unzipping can touch work."""
     folder, exchange = lectures_folder(course.root), exchange_folder(course)
-    lectures = _clean_lectures(folder, course.config)
+    lectures = clean_lectures(folder, course.config)
     notebooks = inside("lectures", lectures)
     with course.lock():
         released = [one for one in course.assignments() if is_released(course, one)]
@@ -61,7 +61,7 @@ def is_released(course: Course, assignment: str) -> bool:
     return "released" in known or bool(was_set) or any(trace.exists() for trace in traces)
 
 
-def _clean_lectures(folder: Path, config: Config) -> Files:
+def clean_lectures(folder: Path, config: Config) -> Files:
     """The folder's files, less what the instructor's own runs left in the notebooks."""
     files = lecture_files(folder, config)
     for name in (name for name in files if name.endswith(".ipynb")):

@@ -1,10 +1,7 @@
 """What `check` found, in the words that both the terminal and the Validate button show."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import Enum
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -20,56 +17,12 @@ from course_svm.classroom.grading._checking.beside import MOST_FILES, MOST_MB
 from course_svm.classroom.grading._checking.check import Line, Report, check
 from course_svm.student.corrections import Offer, compare, installed_correction, update_command
 from course_svm.student.ledger import versions_given
-
-
-class Standing(Enum):
-    PASSED = "passed", "green"
-    FAILED = "failed", "red"
-    UNANSWERED = "unanswered", "yellow"
-    BY_HAND = "marked by hand", ""
-    LATER = "judged after you hand in", ""
-
-    def __init__(self, words: str, colour: str) -> None:
-        self.words, self.colour = words, colour
-
-
-_STANDINGS = {
-    Result.PASSED: Standing.PASSED,
-    Result.WRONG: Standing.FAILED,
-    Result.ERROR: Standing.FAILED,
-    Result.UNANSWERED: Standing.UNANSWERED,
-    Result.BY_HAND: Standing.BY_HAND,
-}
-
-
-@dataclass(frozen=True)
-class Row:
-    title: str
-    heading_id: str  # the id of the question's first cell, for a link
-    standing: Standing
-    points: str
-    message: str
-
-
-@dataclass(frozen=True)
-class Sheet:
-    rows: list[Row]
-    tally: str
-    total: str
-    hold: str  # what would keep the grader from giving a score
-    remarks: list[str]
-    checks_pass: bool  # a written answer that is still blank is not a check that failed
-
-    @property
-    def is_complete(self) -> bool:
-        return self.checks_pass and all(row.standing != Standing.UNANSWERED for row in self.rows)
+from course_svm.student.sheet import STANDINGS, Row, Sheet, Standing
 
 
 def check_sheet(notebook: Path, hidden: bool = False) -> Sheet:
     report = check(notebook, hidden)
     rows = list(map(_row, report.lines))
-    counts = Counter(row.standing for row in rows)
-    tally = ", ".join(f"{counts[one]} {one.words}" for one in Standing if counts[one])
     tests = [line for line in report.lines if line.part.is_test]
     all_pass = all(line.outcome.result is Result.PASSED for line in tests)
     names = {name: in_plain_text(words) for name, words in report.names.items()}
@@ -78,33 +31,21 @@ def check_sheet(notebook: Path, hidden: bool = False) -> Sheet:
     remarks += dict.fromkeys(note.for_student(names) for note in report.notes)
     for cell, error in report.errors:
         remarks.append(f"There is an error in {cell.words_for_student(names)}. {error}")
-    return Sheet(rows, f"{tally}.", _total(report, hidden), hold, remarks, all_pass and not hold)
+    return Sheet(rows, remarks, hold, all_pass and not hold, hidden)
 
 
 def _row(line: Line) -> Row:
     question, outcome = line.question, line.outcome
-    standing = Standing.LATER if line.is_later else _STANDINGS[outcome.result]
+    standing = Standing.LATER if line.is_later else STANDINGS[outcome.result]
     mistake = f"[{outcome.mistake.name}] " if outcome.mistake else ""
-    score = "-" if line.score is None else f"{line.score:g}"
     return Row(
         title=in_plain_text(question.title_of(line.part)),
         heading_id=question.parts[0].cell.get("id", ""),
         standing=standing,
-        points=f"{score} / {line.part.points:g}",
+        score=line.score,
+        most=line.part.points or 0,
         message=mistake + explain(outcome) if standing is Standing.FAILED else "",
     )
-
-
-def _total(report: Report, hidden: bool) -> str:
-    earned = sum(line.score or 0 for line in report.lines)
-    maximum = sum(line.part.points or 0 for line in report.lines)
-    awaited = sum(line.part.points or 0 for line in report.lines if line.score is None)
-    total = f"Total: {earned:g} / {maximum:g} points."
-    if awaited:
-        total += f" Of the {maximum:g}, {awaited:g} are given only after you hand in."
-    if not hidden:
-        total += " These are the visible checks. The grader may run hidden ones as well."
-    return total
 
 
 def _hold(doubt: CourseError, names: dict[str, str]) -> str:

@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
 from course_svm._errors import CourseError
+from course_svm._files.folded import folded_in
 from course_svm.classroom._assignment.cells import (
     Cells,
     grade_id,
@@ -127,6 +128,11 @@ def named_correction(path: Path, mine: NotebookNode, source: Path) -> Correction
     if not (found := _fitting(path, mine, notebooks)):
         raise CourseError(f"{source} is not the same assignment as {path}. Nothing was changed.")
     name, release = found
+    if any(folded_in(cell.source) for cell in release.cells):
+        raise CourseError(
+            f"{source} was made for Colab, and `update` needs the ordinary notebook. Ask your "
+            "instructor for that, or copy your answers across yourself. Nothing was changed."
+        )
     if not _is_blank(release):
         raise CourseError(
             f"{source} has answers in it. Name your own notebook first, and then the corrected one "

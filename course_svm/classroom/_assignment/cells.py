@@ -14,6 +14,7 @@ from nbformat.v4 import new_notebook
 from nbgrader.utils import compute_checksum, is_grade, is_locked, is_solution, is_task
 
 from course_svm._errors import CourseError
+from course_svm._files.folded import as_released
 
 MAX_CELLS = 2000
 SKIP = "skip-execution"
@@ -169,7 +170,10 @@ def whole_notebook(name: str, content: bytes) -> NotebookNode:
 
 
 def parse_notebook(name: str, content: bytes) -> NotebookNode:
-    """A notebook's cells, however damaged their metadata. Outputs are left behind."""
+    """A notebook's cells, however damaged their metadata. Outputs are left behind.
+
+    One that was made to run alone is read as the notebook that it was made from.
+    """
     try:
         saved = json.loads(content)
         if "worksheets" in saved:
@@ -180,7 +184,7 @@ def parse_notebook(name: str, content: bytes) -> NotebookNode:
     if len(cells) > MAX_CELLS:
         raise CourseError(f"{name} has {len(cells)} cells, and the limit is {MAX_CELLS}.")
     notebook = new_notebook()
-    notebook.cells, notebook.metadata = cells, _mapping(saved.get("metadata"))
+    notebook.cells, notebook.metadata = as_released(name, cells), _mapping(saved.get("metadata"))
     notebook.metadata.pop("shown_to", None)
     if ids := list(_shown_to(saved["cells"])):
         notebook.metadata.shown_to = ids

@@ -1,0 +1,133 @@
+"""In place of the Validate button: go on past errors, and end with the table of points."""
+
+import html
+import sys
+from contextlib import suppress
+from numbers import Real
+from typing import Any
+
+from course_svm._files.folded import folded_in
+from course_svm.checks._outcome import Outcome, Result
+from course_svm.student.sheet import STANDINGS, Row, Sheet, Standing
+
+_BLANK = "Not answered yet: this cell stopped at `raise NotImplementedError()`."
+_AFTER_A_BLANK = "Not attempted. This needs an answer that is not there yet."
+_LATEST = (
+    "Each row is the latest run of its check. The grader starts afresh and goes from the top, so "
+    "restart and run all cells before you trust this table."
+)
+_BY_HAND = "This table cannot see your written answers, so look over them yourself."
+_RULE = "It does not test the rule on what an answer may come from. The grader does."
+_ERROR = "There was an error in the cell that begins {words!r}. {error}"
+_COLOURS = {"green": "#2e9e44", "red": "#e5484d", "yellow": "#c77700", "": "inherit"}
+_CELL = "padding: 0.25em 0.6em; text-align: left; vertical-align: top; border-top: 1px solid #8884"
+
+
+class Homework:
+    """Hears how each cell ended."""
+
+    def __init__(self, shell: Any, contents: dict[str, Any]) -> None:
+        self._shell, self._questions = shell, contents["questions"]
+        self._has_rule = contents["has_rule"]
+        self._tests = {one["name"]: one for one in self._questions if not one["is_by_hand"]}
+        self._rows: dict[str, Row] = {}
+        self._errors: list[str] = []  # outside the checks, since the table was last shown
+        self._follows_a_blank = False
+        # Colab and VS Code stop at a cell that reports an error, so we print it as plain output.
+        shell.set_custom_exc((Exception,), lambda _, *error, **__: self._print(*error))
+
+    def record(self, result: Any) -> None:
+        cell, error = result.info.raw_cell, result.error_before_exec or result.error_in_exec
+        folded = [name for verb, name in folded_in(cell) if verb == "run"]
+        if tests := [self._tests[name] for name in folded if name in self._tests]:
+            self._rows |= {one["name"]: self._row(one, error, result.result) for one in tests}
+        elif error and self._outcome(error).result is not Result.UNANSWERED:
+            words = cell.strip().partition("\n")[0].removeprefix("# @title ")[:40]
+            self._errors.append(_ERROR.format(words=words, error=_described(error)))
+        if not folded:
+            self._follows_a_blank = self._is_blank(error)
+        if isinstance(error, Exception):  # and not the stop button
+            result.error_before_exec = result.error_in_exec = None
+
+    def show_table(self) -> None:
+        rows = [self._rows.get(one["name"]) or _waiting(one) for one in self._questions]
+        remarks = [_LATEST]
+        remarks += [_BY_HAND] if any(one["is_by_hand"] for one in self._questions) else []
+        remarks += [_RULE] if self._has_rule else []
+        sheet, self._errors = Sheet(rows, [" ".join(remarks), *dict.fromkeys(self._errors)]), []
+        self._shell.display_pub.publish({"text/plain": _text(sheet), "text/html": _page(sheet)})
+
+    def _print(self, kind: type, error: Exception, traceback: Any) -> None:
+        is_blank = self._outcome(error).result is Result.UNANSWERED
+        if hasattr(error, "_render_traceback_"):
+            lines = error._render_traceback_()
+        elif is_blank:
+            lines = [_BLANK if kind is NotImplementedError else _AFTER_A_BLANK]
+        elif isinstance(error, SyntaxError):
+            lines = self._shell.SyntaxTB.structured_traceback(kind, error, [])
+        else:
+            lines = self._shell.InteractiveTB.structured_traceback(kind, error, traceback)
+        print(*lines, sep="\n", file=sys.stdout if is_blank else sys.stderr, flush=True)
+
+    def _is_blank(self, error: BaseException | None) -> bool:
+        is_knock_on = self._follows_a_blank and isinstance(error, NameError)
+        return isinstance(error, NotImplementedError) or is_knock_on
+
+    def _outcome(self, error: BaseException) -> Outcome:
+        if isinstance(outcome := getattr(error, "outcome", None), Outcome):
+            return outcome
+        return Outcome(Result.UNANSWERED if self._is_blank(error) else Result.ERROR)
+
+    def _row(self, test: dict[str, Any], error: BaseException | None, value: object) -> Row:
+        title, most = test["title"], test["points"]
+        if error:
+            standing = STANDINGS[self._outcome(error).result]
+            return Row(title, standing, 0, most, _described(error) * (standing is Standing.FAILED))
+        if test["is_later"]:
+            return Row(title, Standing.LATER, None, most)
+        score = _score(value, most)
+        return Row(title, Standing.PASSED if score == most else Standing.FAILED, score, most)
+
+
+def _score(value: Any, most: float) -> float:
+    """A test in nbgrader's own style may end with its score, or with whether it has passed."""
+    with suppress(AttributeError, TypeError, ValueError):
+        value = value.item()  # one of numpy's numbers
+    if isinstance(value, bool):
+        return most * value
+    return min(max(round(float(value), 6), 0), most) if isinstance(value, Real) else most
+
+
+def _waiting(question: dict[str, Any]) -> Row:
+    standing, score = (Standing.BY_HAND, None) if question["is_by_hand"] else (Standing.NOT_RUN, 0)
+    return Row(question["title"], standing, score, question["points"])
+
+
+def _described(error: BaseException) -> str:
+    if hasattr(error, "outcome"):
+        return str(error)
+    return f"{type(error).__name__}: {str(error)[:400]}".removesuffix(": ")
+
+
+def _text(sheet: Sheet) -> str:
+    rows = [f"{row.title} | {row.standing.words} | {row.points}" for row in sheet.rows]
+    return "\n".join(
+        ["Question | Result | Points", *rows, sheet.tally, sheet.total, *sheet.remarks]
+    )
+
+
+def _page(sheet: Sheet) -> str:
+    heads = "".join(f'<th style="{_CELL}">{one}</th>' for one in ("Question", "Result", "Points"))
+    rows = "".join(
+        f'<tr><td style="{_CELL}">{html.escape(row.title)}'
+        f'<div style="white-space: pre-wrap; opacity: 0.8">{html.escape(row.message)}</div></td>'
+        f'<td style="{_CELL}; color: {_COLOURS[row.standing.colour]}">{row.standing.words}</td>'
+        f'<td style="{_CELL}; white-space: nowrap">{row.points}</td></tr>'
+        for row in sheet.rows
+    )
+    remarks = "".join(f"<p>{html.escape(remark)}</p>" for remark in sheet.remarks)
+    return (
+        '<div class="svm-points tex2jax_ignore mathjax_ignore" style="max-width: 56em">'
+        '<table style="border-collapse: collapse; table-layout: auto; font-size: inherit">'
+        f"<tr>{heads}</tr>{rows}</table><p><b>{sheet.tally}</b><br>{sheet.total}</p>{remarks}</div>"
+    )

@@ -1,0 +1,106 @@
+"""Our notebooks, each alone, in a Python that has Colab's packages and nothing of ours.
+
+`.ci/colab` makes that Python and runs a sample. `bash .ci/colab -m ""` runs every notebook.
+"""
+
+import os
+import subprocess
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell
+
+from course_svm.classroom._assignment.new_course import create_course
+from course_svm.classroom._course import installed
+from course_svm.classroom._lms.release import release
+from course_svm.classroom.grading._grade import grade
+from course_svm.publishing.colab.write import LARGE_KB, write_colab
+from course_svm.student.check_sheet import check_sheet
+from tests.assignments.notebooks import ASSIGNMENTS, attempts_at, cells_of
+from tests.colab.editors import (
+    errors,
+    filled,
+    notebooks_in,
+    outputs,
+    printed,
+    run_all,
+    saved_by_colab,
+    saved_by_vs_code,
+    table_of,
+)
+from tests.grading import toy
+
+PYTHON = os.environ.get("COLAB_PYTHON")
+SAMPLE = ["one_class", "your_own_data", "12_beyond_two_classes", "problem_sheet", "first_svm"]
+LECTURES = sorted({path.stem for path in installed.lectures().glob("*.ipynb")} - {"start"})
+
+
+def sampled(names):
+    return [pytest.param(one, marks=[] if one in SAMPLE else [pytest.mark.slow]) for one in names]
+
+
+def model_answers(name):
+    return {cell.id: cell.source for cell in cells_of(name) if cell.is_answer}
+
+
+def test_this_python_has_nothing_of_ours(tmp_path):
+    done = subprocess.run([PYTHON, "-c", "import course_svm"], cwd=tmp_path, capture_output=True)
+    assert b"No module named 'course_svm'" in done.stderr
+
+
+@pytest.mark.parametrize("name", sampled(LECTURES))
+def test_a_lecture_runs_without_a_warning(ours, name, tmp_path):
+    ran = run_all(ours[name], tmp_path, PYTHON)
+    assert errors(ran) == []
+    assert [one.text for one in outputs(ran) if one.get("name") == "stderr"] == []
+    assert [printed(cell) for cell in ran.cells if cell.id == "course-svm-set-up"] == ["Ready.\n"]
+
+
+@pytest.mark.parametrize("name", sampled(ASSIGNMENTS))
+def test_a_blank_assignment_runs_to_its_table(ours, name, tmp_path):
+    ran = run_all(ours[name], tmp_path, PYTHON)
+    rows, below = table_of(ran)
+    assert errors(ran) == [] and "error" not in below
+    assert [one.text for one in outputs(ran) if one.get("name") == "stderr"] == []
+    assert {row[1] for row in rows} <= {"unanswered", "marked by hand"}
+
+
+@pytest.mark.parametrize("name", sampled(ASSIGNMENTS))
+def test_the_table_is_validates_and_the_grade_is_the_same(name, tmp_path):
+    course = create_course(tmp_path / "course", [name])
+    ordinary = nbformat.read(release(course, name).upload, 4)
+    write_colab(course, tmp_path / "class.zip")
+    alone = notebooks_in(tmp_path / "class.zip")[name]
+    slips = {cell: code for one in attempts_at(name)[::9] for cell, code in one["cells"].items()}
+    for kind, answers in [("right", model_answers(name)), ("wrong", model_answers(name) | slips)]:
+        ran = run_all(filled(alone, answers), tmp_path / kind, PYTHON)
+        path = toy.submit(course, kind, filled(ordinary, answers), f"{name}.ipynb", None, name)
+        nbformat.write(nbformat.read(path, 4), mine := tmp_path / path.name)
+        sheet, (rows, below) = check_sheet(mine), table_of(ran)
+        assert rows == [(row.title, row.standing.words, row.points) for row in sheet.rows]
+        assert errors(ran) == [] and sheet.total in below
+        assert sheet.checks_pass == (kind == "right")
+        for editor, save in {"colab": saved_by_colab, "vscode": saved_by_vs_code}.items():
+            toy.submit(course, f"{kind}-{editor}", save(ran), f"{name}.ipynb", None, name)
+    results = {one.student: (one.score_so_far, one.notes) for one in grade(course, name)}
+    assert results["right"][0] > results["wrong"][0] and results["right"][1] == ()
+    assert results == {student: results[student.partition("-")[0]] for student in results}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["five_point_svm", "decision_tree", "problem_sheet"])
+def test_a_personal_assignment_is_small_and_shows_a_problem(name, tmp_path):
+    course = create_course(tmp_path / "course", [name])
+    release(course, name, personal=True)
+    assert write_colab(course, tmp_path / "class.zip").large == {}, LARGE_KB
+    alone = notebooks_in(tmp_path / "class.zip")[name]
+    ran = run_all(filled(alone, {"student_id": "student_id = 'ada'"}), tmp_path / "ada", PYTHON)
+    assert "belongs to the id `ada`" in str(outputs(ran)) and "error" not in table_of(ran)[1]
+
+
+def test_a_workbook_names_the_package_that_colab_lacks(ours, tmp_path):
+    (tmp_path / "survey.xlsx").write_bytes(b"PK\x03\x04")
+    notebook = filled(ours["your_own_data"], {})
+    ready = next(k for k, cell in enumerate(notebook.cells) if cell.id == "settings")
+    notebook.cells[ready:] = [new_code_cell("tables.read('survey.xlsx')")]
+    assert "%pip install python-calamine" in printed(run_all(notebook, tmp_path, PYTHON).cells[-1])
