@@ -25,7 +25,7 @@ _MARK = "course-svm-zip-1:"
 _SET_UP = f'''\
 # @title Set-up: run this cell first. It unpacks the course's library, and installs nothing.
 def _unpack_course(packed):
-    import base64, io, sys, tempfile, zipfile  # noqa
+    import base64, io, sys, tempfile, zipfile
 
     if sys.version_info < (3, 11):
         return print("This notebook needs Python 3.11 or later. Choose another kernel.")
@@ -34,16 +34,16 @@ def _unpack_course(packed):
             del sys.modules[name]
         sys.path.insert(0, tempfile.mkdtemp(prefix="course-svm-"))
         zipfile.ZipFile(io.BytesIO(base64.b64decode(packed.split(":")[1]))).extractall(sys.path[0])
-        __import__("course_svm").packed = packed
-    __import__("course_svm.student.alone").student.alone.start()
+    import course_svm.student.alone
+
+    course_svm.packed = packed
+    course_svm.student.alone.start()
 
 
 _unpack_course("{_MARK}{{}}")'''
 # A formatter may have broken these lines, and Colab adds a form's settings to its title.
 _DEFINITION = re.compile(r"(?m)^def _unpack_course\(.*\n(?:[ \t].*\n|\n)*")
-_CALL = re.compile(
-    rf"""(?:_unpack_course\(\s*)?["']{_MARK}([^"'\n]*)["']?(?:,?\s{{0,20}}\))?""",
-)
+_CALL = re.compile(rf"""(?:_unpack_course\(\s*)?["']{_MARK}([^"'\n]*)["']?(?:,?\s*\))?""")
 _STAND_IN = re.compile(r"""(?m)^(run|show)_folded\(["']([\w-]+)["']\)(?: *#.*)?$""")
 _TITLE = re.compile(r"(?m)^# ?@title\b.*\n")
 _DAMAGED = (ValueError, LookupError, TypeError, EOFError, RuntimeError)
@@ -56,7 +56,7 @@ def set_up(archive: bytes) -> str:
 
 def stand_in(name: str, title: str) -> str:
     """The source of a folded cell. A kernel that has not run the set-up shows the comment."""
-    return f'# @title {title}\nrun_folded("{name}")  # Run the set-up cell at the top first.'
+    return f'# @title {title}\nrun_folded("{name}")  # Needs the set-up cell at the top.'
 
 
 def folded_in(source: str) -> list[tuple[str, str]]:
@@ -81,7 +81,8 @@ def as_released(name: str, cells: list[Any]) -> list[Any]:
 
     The zip is the student's to change, so what comes from it is trusted as little as any cell.
     """
-    packed = next(filter(None, (_CALL.search(cell.source) for cell in cells)), None)
+    calls = (_CALL.search(cell.source) for cell in cells if _MARK in cell.source)
+    packed = next(filter(None, calls), None)
     code, prose = _contents(packed[1]) if packed else ({}, {})
     kept, room = [], MOST_CHARACTERS
     for cell in cells:

@@ -194,4 +194,4 @@ def test_a_folded_cell_says_what_to_do_if_the_set_up_has_not_run(course, tmp_pat
     notebook = deepcopy(handed_out(course)["ps1"])
     notebook.cells = [cell for cell in notebook.cells if grade_id(cell) == "test_mean"]
     [error] = outputs(run_all(notebook, tmp_path / "empty"))
-    assert "Run the set-up cell at the top first" in "".join(error.traceback)
+    assert "Needs the set-up cell at the top" in "".join(error.traceback)

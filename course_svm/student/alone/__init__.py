@@ -31,7 +31,7 @@ def start() -> None:
         return _to_run("".join(lines), code).splitlines(keepends=True)
 
     def after_a_cell(result: Any) -> None:
-        if result:  # IPython 7 has none for an empty cell
+        if result and result.info.store_history:  # editors also run code of their own
             name_missing_package(result.error_in_exec, contents["packages"])
             if homework:
                 homework.record(result)

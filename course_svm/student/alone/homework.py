@@ -17,7 +17,10 @@ _LATEST = (
     "restart and run all cells before you trust this table."
 )
 _BY_HAND = "This table cannot see your written answers, so look over them yourself."
-_RULE = "It does not test the rule on what an answer may come from. The grader does."
+_RULE = (
+    "This table cannot see where an answer came from. The grader can, and gives no points for one "
+    "that comes from a library which its problem forbids."
+)
 _ERROR = "There was an error in the cell that begins {words!r}. {error}"
 _COLOURS = {"green": "#2e9e44", "red": "#e5484d", "yellow": "#c77700", "": "inherit"}
 _CELL = "padding: 0.25em 0.6em; text-align: left; vertical-align: top; border-top: 1px solid #8884"
@@ -54,7 +57,7 @@ class Homework:
         remarks = [_LATEST]
         remarks += [_BY_HAND] if any(one["is_by_hand"] for one in self._questions) else []
         remarks += [_RULE] if self._has_rule else []
-        sheet, self._errors = Sheet(rows, [" ".join(remarks), *dict.fromkeys(self._errors)]), []
+        sheet, self._errors = Sheet(rows, [*dict.fromkeys(self._errors), *remarks]), []
         self._shell.display_pub.publish({"text/plain": _text(sheet), "text/html": _page(sheet)})
 
     def _print(self, kind: type, error: Exception, traceback: Any) -> None:
