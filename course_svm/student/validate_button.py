@@ -3,7 +3,8 @@
 It serves nbgrader's own address. Jupyter loads extensions in the order of their names, so this one
 comes first, and of two handlers for one address the first is used.
 
-It also offers our style sheet, which `lab` and `hub` switch on, and marks the open notebooks.
+It also offers our style sheet, which `lab` and `hub` switch on, gives JupyterLab our extension that
+waits for the kernel, and marks the open notebooks.
 """
 
 import asyncio
@@ -72,6 +73,8 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
     server.web_app.settings["root_dir"] = server.root_dir
     # Last in the list, so that a user's own custom.css prevails.
     server.web_app.settings["static_custom_path"].append(str(Path(__file__).with_name("lab_style")))
+    for lab in server.extension_manager.extension_apps.get("jupyterlab", ()):  # loaded after us
+        lab.extra_labextensions_path.append(str(Path(__file__).with_name("lab_extensions")))
     address = url_path_join(server.base_url, "assignments/validate")
     server.web_app.add_handlers(".*$", [(address, _Validate)])
     watch = Watch(server, Path(get_workspaces_dir()))
