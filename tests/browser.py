@@ -21,12 +21,13 @@ PATIENCE = 180  # seconds; generous, because the suite shares two cores
 
 
 @contextmanager
-def chromium_page(width=1280, height=900, **options):
+def chromium_page(width=1280, height=900, device=None, **options):
+    """`device` holds more of Playwright's options for a page, such as `has_touch`."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=CHROMIUM, args=["--disable-quic"], **options
         )
-        page = browser.new_page(viewport={"width": width, "height": height})
+        page = browser.new_page(viewport={"width": width, "height": height}, **device or {})
         page.set_default_timeout(PATIENCE * 1000)
         yield page
         browser.close()

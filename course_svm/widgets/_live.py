@@ -76,7 +76,7 @@ class Live(ipywidgets.VBox):
         self._painter = Painter(self.figure, self.axes)
         self._screen = Screen(width=round(self.figure.bbox.width), listens=on_pointer is not None)
         self._screen.observe(self._match_display, "pixel_ratio")
-        self._screen.on_msg(self._hear_pointer)
+        self._screen.on_msg(self._hear)
         for control in self.controls.values():
             control.observe(lambda _: self.refresh(), "value")
         row = [*self.controls.values(), *self.buttons.values()]
@@ -161,7 +161,10 @@ class Live(ipywidgets.VBox):
         self.figure.set_dpi(DPI * float(np.clip(change.new, 1, MAX_PIXEL_RATIO)))
         self.refresh()
 
-    def _hear_pointer(self, screen: Screen, event: dict[str, Any], _buffers: object) -> None:
+    def _hear(self, screen: Screen, event: dict[str, Any], _buffers: object) -> None:
+        if event["kind"] == "knock":  # the browser asks whether the kernel is still there
+            screen.send({"kind": "here"})
+            return
         with screen.hold_sync():  # the frame and the answer travel as one message
             screen.answered = event["stamp"]
             pixel = self.figure.transFigure.transform((event["across"], event["up"]))

@@ -67,7 +67,7 @@ def drag(live, start, *path, secondary=False, release=True):
     for kind, position in events + [("release", events[-1][1])] * release:
         across, up = to_figure.transform(position)
         event = {"kind": kind, "across": across, "up": up, "stamp": 0}
-        live._hear_pointer(live._screen, event | {"secondary": secondary}, [])
+        live._hear(live._screen, event | {"secondary": secondary}, [])
 
 
 def labels(ax):

@@ -8,9 +8,16 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from course_svm.widgets._front_end import is_colab_or_vs_code
+
 STILL_SCALE = 0.85  # leaves a slide room for a heading and a prompt
 
 _WAKE = "This is a still picture. To wake it, run all cells."
+_NO_SCRIPT = "If it stays still, the page could not download the script for widgets."
+_NO_ANSWER = (
+    "Python is not answering, so this is a still picture. If a cell is running, wait for it. "
+    "Otherwise run all cells to wake it, and first start Jupyter again if you have stopped it."
+)
 
 
 def _read(name: str) -> str:
@@ -46,10 +53,11 @@ class Screen(ipywidgets.Widget):
     def stand_in(self, png: bytes) -> dict[str, str]:
         """A still to put below the widget. It shows only while no View of this screen does."""
         still = self.still(png)
+        note = f"{_WAKE} {_NO_SCRIPT}" if is_colab_or_vs_code() else _WAKE
         return still | {
             "text/html": f"<style>{_read('stand_in.css')}</style>"
             f'<div class="svm-still" data-screen="{self.model_id}">'
-            f"{still['text/html']}<p><i>{html.escape(_WAKE)}</i></p></div>"
+            f"{still['text/html']}<p><i>{note}</i></p></div>"
         }
 
 
@@ -60,4 +68,4 @@ class View(anywidget.AnyWidget):
     _css = _read("screen.css")
 
     screen = traitlets.Instance(Screen).tag(sync=True, **ipywidgets.widget_serialization)
-    how_to_wake = traitlets.Unicode(_WAKE).tag(sync=True)
+    how_to_wake = traitlets.Unicode(_NO_ANSWER).tag(sync=True)

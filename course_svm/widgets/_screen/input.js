@@ -3,6 +3,7 @@
 
 const MAX_UNANSWERED = 3; // one on its way there, one being drawn, and one on its way back
 const KEY_STEP = 5; // CSS pixels
+const FINGER = 20; // CSS pixels within which a touch is meant for a point
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 const KEYS =
   "Arrow keys move the cursor, and N and P jump to the next and the previous point. " +
@@ -79,23 +80,50 @@ function cursorOn(canvas, drawing, screen, report) {
   return cursor;
 }
 
-function followPointer(canvas, cursor) {
+// A finger on a point takes it. Elsewhere it may be about to scroll the page, so its press waits
+// until it lifts or moves sideways. If the browser does scroll, it cancels the pointer.
+function followPointer(canvas, cursor, screen) {
   let box = null; // where the canvas is, while the pointer is down
+  let waiting = null; // the place of a touch that is not yet a press
   function place(event) {
     return [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
   }
+  function distance(a, b) {
+    return Math.hypot((a[0] - b[0]) * box.width, (a[1] - b[1]) * box.height);
+  }
+  function pointNear(touch) {
+    const near = screen.get("frame").points.filter((point) => distance(point, touch) <= FINGER);
+    return near.sort((a, b) => distance(a, touch) - distance(b, touch))[0];
+  }
+  function pressIfWaiting() {
+    if (waiting) cursor.press(waiting, false);
+    waiting = null;
+  }
+  function end() {
+    box = waiting = null;
+    cursor.release();
+  }
+
   canvas.onpointerdown = (event) => {
+    if (!event.isPrimary) return;
     box = canvas.getBoundingClientRect();
     canvas.setPointerCapture(event.pointerId);
-    cursor.press(place(event), event.button === 2 || event.shiftKey || event.ctrlKey);
+    const at = event.pointerType === "touch" ? pointNear(place(event)) : place(event);
+    if (at) cursor.press(at, event.button === 2 || event.shiftKey || event.ctrlKey);
+    else waiting = place(event);
   };
   canvas.onpointermove = (event) => {
-    if (box) cursor.moveTo(place(event));
+    if (!box || !event.isPrimary) return;
+    if (waiting && Math.abs(place(event)[0] - waiting[0]) * box.width > FINGER) pressIfWaiting();
+    if (!waiting) cursor.moveTo(place(event));
   };
-  canvas.onpointerup = canvas.onpointercancel = () => {
-    box = null;
-    cursor.release();
+  canvas.onpointerup = () => {
+    pressIfWaiting();
+    end();
   };
+  canvas.onpointercancel = end;
+  const holdThePage = (event) => cursor.pressed && event.preventDefault();
+  canvas.addEventListener("touchstart", holdThePage, { passive: false });
   // Keep JupyterLab from selecting cells on a shift-click, or opening its menu on a right-click.
   canvas.onmousedown = canvas.oncontextmenu = (event) => {
     event.preventDefault();

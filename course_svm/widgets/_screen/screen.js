@@ -1,24 +1,31 @@
 // The browser's half of Screen: show each frame with its sentence. It follows input.js.
 
+const PATIENCE = 2000; // milliseconds after which a kernel that has not answered counts as asleep
 const PARTS = `
-  <div class="svm-stage">
-    <canvas class="svm-picture" role="img"></canvas>
-    <svg class="svm-cursor" aria-hidden="true">
-      <g class="svm-held"></g>
-      <path class="svm-crosshair" d="M-16 0h10M6 0h10M0-16v10M0 6v10"/>
-    </svg>
+  <div class="svm-screen" hidden>
+    <div class="svm-stage">
+      <canvas class="svm-picture" role="img"></canvas>
+      <svg class="svm-cursor" aria-hidden="true">
+        <g class="svm-held"></g>
+        <path class="svm-crosshair" d="M-16 0h10M6 0h10M0-16v10M0 6v10"/>
+      </svg>
+      <div class="svm-asleep" role="status" hidden></div>
+    </div>
+    <div class="svm-sentence" aria-live="polite"></div>
+    <div class="svm-keys"></div>
   </div>
-  <div class="svm-sentence" aria-live="polite"></div>
-  <div class="svm-keys"></div>
-  <div class="svm-asleep" hidden></div>
   <style></style>`;
 
 async function render({ model, el }) {
   const screen = await model.widget_manager.get_model(model.get("screen").replace("IPY_MODEL_", ""));
   el.innerHTML = PARTS;
-  el.style.cssText = `width: ${screen.get("width")}px; max-width: 100%`;
   const part = (name) => el.querySelector(`.svm-${name}`);
   const canvas = part("picture");
+  // The style of `el` itself belongs to ipywidgets, which may clear it at any time.
+  part("screen").style.width = `${screen.get("width")}px`;
+  part("asleep").textContent = model.get("how_to_wake");
+  const kernel = watchedKernel(screen, part("asleep"));
+  const removal = new AbortController();
 
   // The old frame stays up until the new one is decoded, so nothing flickers. A frame that has
   // been overtaken by a newer one is never shown.
@@ -29,7 +36,7 @@ async function render({ model, el }) {
     const number = ++received;
     const picture = await createImageBitmap(new Blob([frame.jpeg], { type: "image/jpeg" }));
     if (number > shown) {
-      if (shown === 0) hideStandIn();
+      if (shown === 0) replaceStandIn();
       shown = number;
       paint(frame, picture);
     }
@@ -47,40 +54,75 @@ async function render({ model, el }) {
     if (frame.held !== held) part("held").innerHTML = held = frame.held;
   }
 
-  function hideStandIn() {
+  function replaceStandIn() {
     const standIn = `.svm-still[data-screen="${screen.model_id}"]`;
     el.querySelector("style").textContent = `${standIn} { display: none }`;
+    part("screen").hidden = false;
   }
 
-  function noticeDrag({ target }) {
-    const ours = el.parentElement?.contains(target);
-    if (ours && target.closest(".svm-picture, .slider-container")) holdTabIconStill();
+  function noticeUse({ type, target }) {
+    if (!el.parentElement?.contains(target)) return; // the parent holds the controls too
+    kernel.knock();
+    if (type === "pointerdown" && target.closest(".svm-picture, .slider-container")) {
+      holdTabIconStill();
+    }
   }
 
-  function showIfAsleep() {
-    part("asleep").textContent = model.get("how_to_wake");
-    part("asleep").hidden = screen.comm_live;
-  }
-
-  const listeners = { "change:frame": show, comm_live_update: showIfAsleep };
+  const listeners = {
+    "change:frame": show,
+    "change:frame msg:custom comm_live_update": kernel.hear,
+  };
   if (screen.get("listens")) {
     const reporter = pacedReporter(screen);
     listeners["change:answered"] = reporter.hearAnswer;
     const cursor = cursorOn(canvas, part("cursor"), screen, reporter.report);
-    followPointer(canvas, cursor);
+    followPointer(canvas, cursor, screen);
     followKeys(canvas, cursor, screen);
     part("keys").textContent = KEYS;
   }
   screen.on(listeners);
-  window.addEventListener("pointerdown", noticeDrag, true);
+  for (const use of ["pointerdown", "keydown", "click", "change"]) {
+    window.addEventListener(use, noticeUse, { capture: true, signal: removal.signal });
+  }
   show();
-  showIfAsleep();
-  screen.set("pixel_ratio", window.devicePixelRatio);
-  screen.save_changes();
+  kernel.hear();
+  followPixelRatio(screen, removal.signal);
   return () => {
     screen.off(listeners);
-    window.removeEventListener("pointerdown", noticeDrag, true);
+    removal.abort();
   };
+}
+
+// A front end tells a widget of a restart at best, and not of a kernel or a server that has gone.
+// So each use of the widget knocks, and the note shows for as long as the kernel does not answer.
+function watchedKernel(screen, note) {
+  let timer = null;
+  function settle(isAwake) {
+    clearTimeout(timer);
+    timer = null;
+    note.hidden = isAwake;
+  }
+  return {
+    hear: () => settle(screen.comm_live),
+    knock() {
+      if (timer !== null) return;
+      timer = setTimeout(() => settle(false), PATIENCE);
+      try {
+        screen.send({ kind: "knock" });
+      } catch {
+        settle(false); // JupyterLab refuses to send to a kernel that was shut down
+      }
+    },
+  };
+}
+
+// The ratio changes when the student zooms, or moves the window to another screen.
+function followPixelRatio(screen, signal) {
+  const ratio = window.devicePixelRatio;
+  const again = () => followPixelRatio(screen, signal);
+  matchMedia(`(resolution: ${ratio}dppx)`).addEventListener("change", again, { once: true, signal });
+  screen.set("pixel_ratio", ratio);
+  screen.save_changes();
 }
 
 // JupyterLab swaps the tab's icon, and so fetches it again, whenever the kernel turns busy or idle.
