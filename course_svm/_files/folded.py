@@ -92,7 +92,10 @@ def as_released(name: str, cells: list[Any]) -> list[Any]:
             raise CourseError(f"{name} unfolds to more than {MOST_CHARACTERS:,} characters.")
         if _MARK in before:
             cell.source = _CALL.sub("", _DEFINITION.sub("", _TITLE.sub("", before, 1))).strip()
-        cell.source = unfolded(cell.source, code) if original is None else original
+        # A student's own cell that only shows some code did not run it, so the grader must not.
+        is_shown = {verb for verb, _ in folded_in(before)} == {"show"} and not _TITLE.search(before)
+        cell.source = unfolded(cell.source, {} if is_shown else code)
+        cell.source = cell.source if original is None else original
         if cell.source == before or cell.source.strip():
             kept.append(cell)
     return kept

@@ -9,14 +9,17 @@ import subprocess
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
+from playwright.sync_api import expect
 
+from course_svm.classroom._assignment.cells import has_tag
 from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._course import installed
 from course_svm.classroom._lms.release import release
 from course_svm.classroom.grading._grade import grade
-from course_svm.publishing.colab.write import LARGE_KB, write_colab
+from course_svm.publishing.colab.write import write_colab
 from course_svm.student.check_sheet import check_sheet
 from tests.assignments.notebooks import ASSIGNMENTS, attempts_at, cells_of
+from tests.browser import PATIENCE, run_classic_notebook, running_classic
 from tests.colab.editors import (
     errors,
     filled,
@@ -92,7 +95,7 @@ def test_the_table_is_validates_and_the_grade_is_the_same(name, tmp_path):
 def test_a_personal_assignment_is_small_and_shows_a_problem(name, tmp_path):
     course = create_course(tmp_path / "course", [name])
     release(course, name, personal=True)
-    assert write_colab(course, tmp_path / "class.zip").large == {}, LARGE_KB
+    assert write_colab(course, tmp_path / "class.zip").large == {}
     alone = notebooks_in(tmp_path / "class.zip")[name]
     ran = run_all(filled(alone, {"student_id": "student_id = 'ada'"}), tmp_path / "ada", PYTHON)
     assert "belongs to the id `ada`" in str(outputs(ran)) and "error" not in table_of(ran)[1]
@@ -104,3 +107,23 @@ def test_a_workbook_names_the_package_that_colab_lacks(ours, tmp_path):
     ready = next(k for k, cell in enumerate(notebook.cells) if cell.id == "settings")
     notebook.cells[ready:] = [new_code_cell("tables.read('survey.xlsx')")]
     assert "%pip install python-calamine" in printed(run_all(notebook, tmp_path, PYTHON).cells[-1])
+
+
+@pytest.mark.parametrize("name", sampled([one for one in LECTURES if one[0] in "01ot"]))
+def test_every_widget_comes_alive_in_the_classic_notebook(ours, name, page, tmp_path):
+    nbformat.write(ours[name], tmp_path / "lecture.ipynb")
+    places = [k for k, cell in enumerate(ours[name].cells) if has_tag(cell, "widget")]
+    assert places
+    with running_classic(PYTHON, tmp_path) as url:
+        cells = run_classic_notebook(page, url, "lecture.ipynb")
+        for cell in map(cells.nth, places):
+            expect(cell.locator(".svm-sentence")).not_to_be_empty(timeout=PATIENCE * 1000)
+            expect(cell.locator(".svm-still")).to_be_hidden()
+        assert page.locator(".output_error, .output_stderr").count() == 0
+
+        with_slider = page.locator(".cell:has(.svm-picture):has(.ui-slider-handle)").first
+        picture = with_slider.locator(".svm-picture").element_handle()
+        before = picture.evaluate("canvas => canvas.toDataURL()")
+        handle = with_slider.locator(".ui-slider-handle").first
+        handle.press("Home" if "left: 100%" in handle.get_attribute("style") else "End")
+        page.wait_for_function("([c, before]) => c.toDataURL() !== before", arg=[picture, before])

@@ -76,6 +76,7 @@ def test_what_a_student_typed_into_our_cells_is_kept(course):
     work = edited(handed_out(course), SET_UP, lambda source: f"import a\n{source}\nimport b")
     work = edited(work, "id-test_mean", lambda source: f"{source}\nc = 1".replace("run_", "show_"))
     work = edited(work, "course-svm-closing", lambda source: f"{source}\n\nMy proof.")
+    work.cells.append(new_code_cell('show_folded("test_square")'))
     read = sources(saved_by_vs_code(work))
     assert read[1].split() == ["import", "a", "import", "b"]
     assert "assert abs(mean(DATA) - 3) < 1e-9\nc = 1" in read and read[-1].endswith("My proof.")

@@ -3,7 +3,10 @@
 import base64
 import io
 import json
+import os
 import re
+import subprocess
+import sys
 import zipfile
 from copy import deepcopy
 
@@ -188,6 +191,18 @@ def test_missing_and_old_packages_are_named_with_the_command(capsys):
         require_packages({"numpy": "1.0", "not-here": "", "nor-this": "2"})
     require_packages({"numpy": "1.26", "scipy": "99.1", "pytest": ""})
     assert capsys.readouterr().out.endswith("%pip install --upgrade scipy\n")
+
+
+@pytest.mark.parametrize("name", ["ridge", "one_class"])
+def test_a_python_without_numpy_is_told_so_before_anything_imports_it(ours, name, tmp_path):
+    [set_up] = [cell.source for cell in ours[name].cells if cell.id == "course-svm-set-up"]
+    (tmp_path / "cell.py").write_text(set_up, encoding="utf-8")
+    bare = [sys.executable, "-S", "-E", tmp_path / "cell.py"]  # which sees no installed package
+    done = subprocess.run(
+        bare, capture_output=True, text=True, env=os.environ | {"TMPDIR": str(tmp_path)}
+    )
+    assert "%pip install numpy scipy sympy" in done.stderr
+    assert ("anywidget" in done.stderr.splitlines()[-1]) == (name == "one_class")
 
 
 def test_a_folded_cell_says_what_to_do_if_the_set_up_has_not_run(course, tmp_path):

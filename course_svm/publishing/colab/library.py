@@ -18,12 +18,12 @@ class _Part(NamedTuple):
 
 
 _PACKAGE = Path(__file__).resolve().parents[2]
-# Students may test an answer with the library, so every notebook gets all of this.
-_MATHEMATICS = _Part(
-    ("_numerics/", "solvers/", "estimator/", "plots/"),
-    ("numpy", "scipy", "sympy", "matplotlib", "scikit-learn", "clarabel"),
-)
 _PARTS = {
+    # Students may test an answer with the library, so the mathematics goes whole.
+    "course_svm": _Part(
+        ("_numerics/", "solvers/", "estimator/", "plots/"),
+        ("numpy", "scipy", "sympy", "matplotlib", "scikit-learn", "clarabel"),
+    ),
     "checks": _Part(("checks/",)),
     "widgets": _Part(("widgets/",), ("ipywidgets", "anywidget")),
     "tables": _Part(
@@ -65,9 +65,10 @@ def sources_in(files: Files) -> list[str]:
 
 
 def _parts(sources: list[str]) -> list[_Part]:
-    ours = [name.split(".") for name in _imports(sources) if name.startswith("course_svm.")]
-    used = {name[1] for name in ours} | {"splice" for one in sources if "splice(" in one}
-    return [_MATHEMATICS, *(_PARTS[name] for name in _PARTS if name in used)]
+    ours = [name.split(".") for name in _imports(sources) if name.split(".")[0] == "course_svm"]
+    used = {word for name in ours for word in name[:2]}
+    used |= {"splice" for source in sources if "splice(" in source}
+    return [_PARTS[name] for name in _PARTS if name in used]
 
 
 def _imports(sources: list[str]) -> list[str]:

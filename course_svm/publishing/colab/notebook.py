@@ -35,8 +35,8 @@ from course_svm.publishing.colab.library import library_for, needs_of, packages_
 
 _OPENING = """\
 *This notebook runs alone, in Colab, VS Code or any other Jupyter. Run the set-up cell below \
-first, and again after a restart. To read the code of a cell that says `run_folded`, change \
-that word to `show_folded` and run it.*"""
+first, and again after a restart. To read the code behind a line `run_folded("name")`, run \
+`show_folded("name")` in a new cell.*"""
 _OPENING_OF_HOMEWORK = """\
 *Running all cells goes past any question that you have not answered, and ends with a table of \
 your points.*"""

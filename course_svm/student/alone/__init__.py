@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from course_svm._files.folded import BESIDE, CONTENTS, TABLE, folded_in, unfolded
-from course_svm.student.alone.homework import Homework
 from course_svm.student.alone.packages import name_missing_package, require_packages
 
 _UNPACKED = Path(__file__).parents[3]
@@ -18,11 +17,12 @@ _UNPACKED = Path(__file__).parents[3]
 
 def start() -> None:
     """The set-up cell calls this. Running that cell again begins afresh."""
-    shell = sys.modules["IPython"].get_ipython()
     contents = json.loads((_UNPACKED / CONTENTS).read_bytes())
     require_packages(contents["needs"])
     _put_files_beside()
+    from course_svm.student.alone.homework import Homework  # only now, since it needs numpy
 
+    shell = sys.modules["IPython"].get_ipython()
     homework = Homework(shell, contents) if contents["questions"] else None
     shell.course_svm_homework = homework
     code = contents["code"] | {TABLE: "get_ipython().course_svm_homework.show_table()"}
