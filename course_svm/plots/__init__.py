@@ -8,7 +8,16 @@ from course_svm.plots._constraints import feasible_region, pair_box
 from course_svm.plots._flowchart import flowchart
 from course_svm.plots._gram import gram, spectrum
 from course_svm.plots._layout import figure, frame, legend
-from course_svm.plots._lines import arrow, hyperplane, margins, norm_ball, segments, sides, slack
+from course_svm.plots._lines import (
+    arrow,
+    hyperplane,
+    margins,
+    norm_ball,
+    segments,
+    sides,
+    signpost,
+    slack,
+)
 from course_svm.plots._points import hulls, kinds, names, points, rings
 from course_svm.plots._scores import scores
 from course_svm.plots._style import ACCENT, GOOD, INK, MUTED, NEGATIVE, POSITIVE
@@ -44,6 +53,7 @@ __all__ = [
     "scores",
     "segments",
     "sides",
+    "signpost",
     "slack",
     "solution",
     "spectrum",

@@ -68,6 +68,22 @@ def arrow(ax: Axes, start: ArrayLike, vector: ArrayLike, text: str = "", color: 
     ax.annotate(text, tuple(head), tuple(beyond), color=color, zorder=5, **centred)
 
 
+def signpost(
+    ax: Axes, start: ArrayLike, point: ArrayLike, text: str = "", color: str = INK
+) -> None:
+    """If `point` is out of view, draw an arrow near the edge, on the way to it from `start`."""
+    (start,), (point,) = in_the_plane(start), in_the_plane(point)
+    low, high = np.sort(np.column_stack([ax.get_xlim(), ax.get_ylim()]), axis=0)
+    if np.all((low <= point) & (point <= high)):
+        return
+    here, there = (np.array([start, point]) - low) / (high - low)  # as shares of the view
+    way = (there - here) / (np.linalg.norm(there - here) or 1)
+    to_edge = min(((way > 0) - here)[way != 0] / way[way != 0], default=0)
+    head = np.clip(here + (to_edge - 0.1) * way, 0.07, 0.93)  # leaves room for the text
+    vector = 0.1 * way * (high - low)
+    arrow(ax, low + head * (high - low) - vector, vector, text, color)
+
+
 def norm_ball(
     ax: Axes, p: float, radius: float = 1, label: str = "", color: str = POSITIVE, **style: Any
 ) -> None:

@@ -52,7 +52,7 @@ def test_the_gradients_line_up_only_at_the_top_and_the_bottom():
         ([3, 0], [2, 0], [0, 1, 1]),
         ([-1, -1.5], [0, 0], [1, 1.5, 0]),
         ([2, 0], [2, 0], [0, 0, 0]),  # touching without pushing
-        ([3.9, -1.9], [2, 0], [0, 3.8, 1.9]),
+        ([3.9, -1.9], [2, 0], [0, 3.2, 1.6]),  # the star stops at (3.6, -1.6)
     ],
 )
 def test_walls_push_back(walls, target, x, alpha):

@@ -48,16 +48,19 @@ def distance_to_line() -> Live:
 
     def draw(ax: Axes, w1: float, w2: float, b: float) -> str:
         plots.frame(ax, [[-7, -5], [7, 6]], pad=0)
-        ax.plot(*x, "D", color=plots.ACCENT, label="x", zorder=5)
+        ax.plot(*x, "D", color=plots.ACCENT, label="x", zorder=5, clip_on=False)
         if w1 == w2 == 0:
             return "With w = 0 every point has the same score, b, so there is no line."
         plane = Hyperplane([w1, w2], b)
         foot = plane.project(x)
         plots.sides(ax, plane)
         plots.hyperplane(ax, plane)
-        plots.arrow(ax, plane.project([3, -1]), 2 * plane.w / np.hypot(w1, w2), "direction of w")
+        normal = 2 * plane.w / np.hypot(w1, w2)
+        head = np.clip(plane.project([3, -1]) + normal, [-5, -4], [5, 5])  # the line may be far off
+        plots.arrow(ax, head - normal, normal, "direction of w")
         plots.segments(ax, x, foot, "shortest way")
         plots.rings(ax, foot, "projection")
+        plots.signpost(ax, x, foot, color=plots.ACCENT)
         plots.legend(ax)
         return (
             f"x = {_pair(x)} has the score f(x) = {plane(x):.2f}, and ‖w‖ = {norm(plane.w):.2f}.\n"

@@ -26,10 +26,11 @@ def feasible_classifiers() -> Live:
             color = plots.POSITIVE if label > 0 else plots.NEGATIVE
             plots.hyperplane(weights, Hyperplane([point, 1], -label), "", color, linewidth=1)
             plots.names(weights, [name_at, label - point * name_at], [f"x = {point}"], color)
-        weights.plot(w, b, "D", color=plots.INK, label="your (w, b)")
+        weights.plot(w, b, "D", color=plots.INK, label="your (w, b)", clip_on=False)
 
         broken = (y * (w * x + b)).round(9) < 1
-        data.set(xlim=(-0.7, 5.7), ylim=(-6.5, 7), xlabel="$x$", ylabel="score $wx + b$")
+        heights = (-6.5, 7) if np.all(abs(w * x + b) < 6.3) else (-10, 17.5)  # all that can occur
+        data.set(xlim=(-0.7, 5.7), ylim=heights, xlabel="$x$", ylabel="score $wx + b$")
         data.set_title("your classifier")
         data.axhspan(-1, 1, color=plots.INK, alpha=0.08, lw=0, label="scores −1 to 1")
         data.axline((0, b), slope=w, color=plots.INK)

@@ -76,7 +76,7 @@ def walls_push_back() -> Live:
         return f"u = {_tuple(target)}, x = {_tuple(x)} and α = {_tuple(alpha)}."
 
     def drag(pointer: Pointer) -> None:
-        target[:] = pointer.position.round(1)
+        target[:] = np.clip(pointer.position.round(1), -1.6, [3.6, 3.1])  # so every push fits
 
     live = Live(draw, {}, panels=2, size=(8.6, 3.4), on_pointer=drag, hint="Drag the star.")
     return live.story(
@@ -104,7 +104,9 @@ def lagrangian_saddle() -> Live:
         surface.contourf(*grid, heights, levels, cmap="RdBu_r", vmin=-5, vmax=5, alpha=0.6)
         surface.plot([-0.75, 2.5], [-1.5, 5], "--", color=plots.INK, lw=1, label="∂L/∂x = 0")
         surface.plot([c, c, 3], [5, 0, 0], color=plots.GOOD, lw=2.5, label="conditions 2 to 4")
-        surface.plot(x, alpha, "o", color=plots.INK, mec="white", ms=9, label="your (x, α)")
+        surface.plot(
+            x, alpha, "o", color=plots.INK, mec="white", ms=9, label="your (x, α)", clip_on=False
+        )
         holds = {
             "1. stationarity\n2x − α = 0": abs(2 * x - alpha) < ZERO,
             "2. primal feasibility\nc − x ≤ 0": c - x < ZERO,
@@ -165,13 +167,16 @@ class _Example(NamedTuple):
     g: Callable[[Any], Any]
     dual: Callable[[float], float]
     optimum: float
+    bottom: float = -2.5  # of the picture, below every finite D that the slider reaches
 
 
 _EXAMPLES = {
     "x² subject to 1 − x ≤ 0": _Example(np.square, lambda x: 1 - x, lambda a: a - a**2 / 4, 1),
-    "x² subject to −1 − x ≤ 0": _Example(np.square, lambda x: -1 - x, lambda a: -a - a**2 / 4, 0),
+    "x² subject to −1 − x ≤ 0": _Example(
+        np.square, lambda x: -1 - x, lambda a: -a - a**2 / 4, 0, -12
+    ),
     "x subject to x² ≤ 0": _Example(
-        np.positive, np.square, lambda a: -1 / (4 * a) if a else -np.inf, 0
+        np.positive, np.square, lambda a: -1 / (4 * a) if a else -np.inf, 0, -5.5
     ),
     "x² subject to 1 − x⁴ ≤ 0": _Example(
         np.square, lambda x: 1 - x**4, lambda a: -np.inf if a else 0, 1
@@ -186,9 +191,9 @@ def lower_bounds(start: int = 0) -> Live:
     x, alphas = np.arange(-300, 301) / 100, np.arange(101) / 20
 
     def draw(primal: Axes, dual: Axes, problem: str, alpha: float) -> str:
-        F, g, D, optimum = _EXAMPLES[problem]
-        primal.set(xlim=(-3, 3), ylim=(-2.5, 4), xlabel="$x$", ylabel="value")
-        dual.set(xlim=(-0.2, 5.2), ylim=(-2.5, 4), xlabel="α")
+        F, g, D, optimum, bottom = _EXAMPLES[problem]
+        primal.set(xlim=(-3, 3), ylim=(bottom, 4), xlabel="$x$", ylabel="value")
+        dual.set(xlim=(-0.2, 5.2), ylim=(bottom, 4), xlabel="α")
         primal.plot(x, F(x), color=plots.MUTED, linewidth=1, label="F(x)")
         feasible = x[g(x) <= 0]
         primal.plot(feasible, F(feasible), "o", ms=5, color=plots.GOOD, label="feasible x")
@@ -201,7 +206,7 @@ def lower_bounds(start: int = 0) -> Live:
             ax.axhline(optimum, color=plots.INK, linestyle="--", linewidth=1, label="optimum p*")
         plots.legend(primal, dual)
         if D(alpha) == -np.inf:
-            plots.arrow(dual, [alpha, -1], [0, -0.9], "−∞", plots.ACCENT)
+            plots.arrow(dual, [alpha, 0.4 * bottom], [0, 0.36 * bottom], "−∞", plots.ACCENT)
             return f"L has no floor, so D(α) = −∞, which says nothing about p* = {optimum}."
         return f"D(α) = {D(alpha) + 0:.3f}, which is {optimum - D(alpha):.3f} below p* = {optimum}."
 

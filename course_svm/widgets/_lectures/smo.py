@@ -34,8 +34,8 @@ def smo_step() -> Live:
         for span, color, width in [((-2, 3), plots.MUTED, 1), ((low, high), plots.GOOD, 3)]:
             gain.plot(*on_parabola(np.linspace(*span)), color=color, linewidth=width)
         gain.plot(0, 0, "o", color=plots.INK)
-        _mark_step(gain, on_parabola(top), on_parabola(t))
         gain.set(xlim=(-2, 3), ylim=(-2, 4.5), xlabel="step $t$", ylabel="gain in $D$")
+        _mark_step(gain, on_parabola(top), on_parabola(t))
         plots.legend(box, gain)
 
         where = (
@@ -127,6 +127,8 @@ def smo_run() -> Live:
 def _mark_step(ax: Axes, top: np.ndarray, after: np.ndarray) -> None:
     ax.plot(*top, "o", ms=12, mfc="none", color=plots.POSITIVE, label="top, t*", zorder=5)
     ax.plot(*after, "D", color=plots.ACCENT, label="after", zorder=5)
+    if np.isfinite(top).all():
+        plots.signpost(ax, after, top, "t*", plots.POSITIVE)
 
 
 def _draw_objectives(ax: Axes, objectives: np.ndarray, step: int) -> None:
