@@ -96,6 +96,7 @@ def _get_ready(course: "Course", short: "ShortCourse") -> None:
     typer.echo(
         f"Wrote {HANDOUT}, with the lectures and {short.homework}. Give it to your students."
     )
+    typer.echo("If they work in Colab, give them the zip from `course-svm handout --colab`.")
     typer.echo(f"After an edit, make these again with {again}.")
 
 
