@@ -109,13 +109,18 @@ def run_notebook(page, url, path):
 
 
 def run_classic_notebook(page, url, path):
-    """The same in the classic notebook. Return its cells, by which `.nth(i)` is cell number i."""
+    """The same in the classic notebook. Return its cells, by which `.nth(i)` is cell number i.
+
+    The notebook must have no kernel yet.
+    """
     page.goto(f"{url}/notebooks/{path}")
-    # A widget that is made before the page has its widget manager is lost.
+    # A widget is lost if it is made before the page's widget manager has asked for the old ones.
     page.wait_for_function(
         """window.Jupyter?.notebook?._fully_loaded && Jupyter.notebook.kernel?.info_reply.status
         && Jupyter.notebook.kernel.widget_manager"""
     )
+    page.evaluate("new Promise(done => Jupyter.notebook.kernel.kernel_info(() => done()))")
+    page.wait_for_function("Object.keys(Jupyter.notebook.kernel.comm_manager.comms).length === 0")
     page.evaluate("Jupyter.notebook.execute_all_cells()")
     page.wait_for_function("Jupyter.notebook.get_cells().every(c => c.input_prompt_number !== '*')")
     return page.locator("#notebook .cell")

@@ -62,6 +62,13 @@ def test_every_formula_in_the_lectures_questions_can_be_drawn():
     assert [one for one in texts if "$" in BeautifulSoup(typeset(one), "html.parser").text] == []
 
 
+def test_a_still_names_the_download_only_where_the_script_is_downloaded(monkeypatch):
+    screen = playground()._screen
+    assert "download" not in screen.stand_in(b"")["text/html"]
+    ask_from(monkeypatch, "vscode-notebook-cell:/lecture.ipynb")
+    assert "run all cells. If it stays still" in screen.stand_in(b"")["text/html"]
+
+
 def test_the_view_refers_to_its_screen_as_widgets_do_so_that_a_front_end_keeps_both():
     live = playground()
     assert live.children[-1].get_state()["screen"] == f"IPY_MODEL_{live._screen.model_id}"

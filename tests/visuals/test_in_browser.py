@@ -14,8 +14,7 @@ BURST = """(canvas, [x, y]) => {
     new MutationObserver(changes => (window.frames_shown += changes.length)).observe(
         canvas, {attributeFilter: ["aria-label"]});
     for (let i = 200; i >= 0; i--)
-        canvas.dispatchEvent(
-            new PointerEvent("pointermove", {clientX: x + i / 4, clientY: y, isPrimary: true}));
+        canvas.dispatchEvent(new PointerEvent("pointermove", {clientX: x + i / 4, clientY: y}));
 }"""
 
 

@@ -85,6 +85,7 @@ function cursorOn(canvas, drawing, screen, report) {
 function followPointer(canvas, cursor, screen) {
   let box = null; // where the canvas is, while the pointer is down
   let waiting = null; // the place of a touch that is not yet a press
+  const isSecondFinger = (event) => event.pointerType === "touch" && !event.isPrimary;
   function place(event) {
     return [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
   }
@@ -105,7 +106,7 @@ function followPointer(canvas, cursor, screen) {
   }
 
   canvas.onpointerdown = (event) => {
-    if (!event.isPrimary) return;
+    if (isSecondFinger(event)) return;
     box = canvas.getBoundingClientRect();
     canvas.setPointerCapture(event.pointerId);
     const at = event.pointerType === "touch" ? pointNear(place(event)) : place(event);
@@ -113,7 +114,7 @@ function followPointer(canvas, cursor, screen) {
     else waiting = place(event);
   };
   canvas.onpointermove = (event) => {
-    if (!box || !event.isPrimary) return;
+    if (!box || isSecondFinger(event)) return;
     if (waiting && Math.abs(place(event)[0] - waiting[0]) * box.width > FINGER) pressIfWaiting();
     if (!waiting) cursor.moveTo(place(event));
   };

@@ -17,7 +17,8 @@ const PARTS = `
   <style></style>`;
 
 async function render({ model, el }) {
-  const screen = await model.widget_manager.get_model(model.get("screen").replace("IPY_MODEL_", ""));
+  const id = model.get("screen").replace("IPY_MODEL_", "");
+  const screen = await model.widget_manager.get_model(id);
   el.innerHTML = PARTS;
   const part = (name) => el.querySelector(`.svm-${name}`);
   const canvas = part("picture");
@@ -119,8 +120,8 @@ function watchedKernel(screen, note) {
 // The ratio changes when the student zooms, or moves the window to another screen.
 function followPixelRatio(screen, signal) {
   const ratio = window.devicePixelRatio;
-  const again = () => followPixelRatio(screen, signal);
-  matchMedia(`(resolution: ${ratio}dppx)`).addEventListener("change", again, { once: true, signal });
+  const query = matchMedia(`(resolution: ${ratio}dppx)`);
+  query.addEventListener("change", () => followPixelRatio(screen, signal), { once: true, signal });
   screen.set("pixel_ratio", ratio);
   screen.save_changes();
 }
