@@ -44,7 +44,7 @@ _unpack_course("{_MARK}{{}}")'''
 # A formatter may have broken these lines, and Colab adds a form's settings to its title.
 _DEFINITION = re.compile(r"(?m)^def _unpack_course\(.*\n(?:[ \t].*\n|\n)*")
 _CALL = re.compile(rf"""(?:_unpack_course\(\s*)?["']{_MARK}([^"'\n]*)["']?(?:,?\s*\))?""")
-_STAND_IN = re.compile(r"""(?m)^(run|show)_folded\(["']([\w-]+)["']\)(?: *#.*)?$""")
+_STAND_IN = re.compile(r"""(?m)^(run|show)_folded\(["']([\w-]+)["']\)[ \t]*(?:#.*)?$""")
 _TITLE = re.compile(r"(?m)^# ?@title\b.*\n")
 _DAMAGED = (ValueError, LookupError, TypeError, EOFError, RuntimeError)
 
@@ -64,6 +64,12 @@ def folded_in(source: str) -> list[tuple[str, str]]:
     return _STAND_IN.findall(source)
 
 
+def is_only_a_stand_in(source: str) -> bool:
+    """Whether the cell runs one folded cell, and has no other code."""
+    code = [line for line in source.splitlines() if line.strip()[:1] not in ("", "#")]
+    return len(code) == 1 and [verb for verb, _ in folded_in(source)] == ["run"]
+
+
 def unfolded(source: str, code: Mapping[str, str]) -> str:
     """The code that a cell stands for, with whatever a student has typed around it."""
     if not folded_in(source):
@@ -71,9 +77,9 @@ def unfolded(source: str, code: Mapping[str, str]) -> str:
     return _STAND_IN.sub(lambda line: code.get(line[2], ""), _TITLE.sub("", source, 1))
 
 
-def key_of(prose: str) -> str:
-    """Under which the contents give the original of a text cell that was added or reworded."""
-    return hashlib.sha256("".join(prose.split()).encode()).hexdigest()[:16]
+def key_of(source: str) -> str:
+    """How the contents name a cell, such as a text whose original they give."""
+    return hashlib.sha256("".join(source.split()).encode()).hexdigest()[:16]
 
 
 def as_released(name: str, cells: list[Any]) -> list[Any]:

@@ -53,6 +53,8 @@ def _colab_handout(output: Path | None) -> None:
     _report(done.handout, output)
     for name, size in done.large.items():
         typer.secho(f"{name} is {size:,} KB. Over {LARGE_KB} KB, it may open slowly.", fg="yellow")
+    if names := ", ".join(done.not_carried):
+        typer.secho(f"These are in the zip, but no lecture carries them: {names}.", fg="yellow")
     typer.echo("Unpack it. Then upload a notebook to Colab, or open it in VS Code.")
 
 

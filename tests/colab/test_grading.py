@@ -5,13 +5,13 @@ from copy import deepcopy
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from course_svm._errors import CourseError
 from course_svm._files import folded
 from course_svm.classroom._assignment.cells import parse_notebook, text
 from course_svm.classroom._assignment.generate import note_release
-from course_svm.classroom._course.files import zipped
+from course_svm.classroom._course.files import write_whole, zipped
 from course_svm.classroom._gradebook.notes import Kind
 from course_svm.classroom._lms.release import release
 from course_svm.classroom.grading._grade import grade
@@ -70,6 +70,15 @@ def graded(course, work):
 def test_a_saved_notebook_reads_as_the_ordinary_one(course, save):
     ordinary = filled(toy.released(course), WORK)
     assert sources(save(filled(handed_out(course), WORK))) == list(map(text, ordinary.cells))
+
+
+def test_a_reworded_cell_is_never_mistaken_for_a_students(tmp_path):
+    spans = [f'<span data-in-colab="{words}">Press Validate.</span>' for words in ("", "Yes.")]
+    course = toy.toy_course(tmp_path, cells=[*toy.master_cells(), *map(new_markdown_cell, spans)])
+    nbformat.write(new_notebook(), write_whole(tmp_path / "lectures/start.ipynb", b""))
+    work = {"square": "", "why": "Yes."}
+    read = sources(saved_by_colab(filled(handed_out(course), work)))
+    assert read == list(map(text, filled(toy.released(course), work).cells))
 
 
 def test_what_a_student_typed_into_our_cells_is_kept(course):

@@ -135,9 +135,10 @@ def test_an_instructors_question_is_folded_and_pictures_go_into_the_text(course)
     Image.new("RGB", (2, 2)).save(course.root / "lectures/my plot.png")
     png = base64.b64encode((course.root / "lectures/my plot.png").read_bytes()).decode()
     pictures = '![a](my%20plot.png) <img src="my plot.png"> ![b](attachment:b.png) ![c](gone.png)'
+    pictures += " ![d](<my plot.png>) <img src=my%20plot.png> ![e][it]\n\n[it]: my%20plot.png"
     prose = new_markdown_cell(pictures, attachments={"b.png": {"image/png": png}})
     mine = lecture(course, prose, new_code_cell(f"# It is yes.\n{QUESTION}"))
-    assert mine.cells[0].source.count(f"data:image/png;base64,{png}") == 3
+    assert mine.cells[0].source.count(f"data:image/png;base64,{png}") == 6
     assert mine.cells[-1].source.startswith("# @title Run this cell\n")
 
 
@@ -152,8 +153,7 @@ def test_a_lecture_runs_with_its_files_and_keeps_the_students(course, tmp_path):
         new_code_cell("print(1 / 0)", metadata=FOLDED),
         new_code_cell("print('too far')"),
     )
-    with zipfile.ZipFile(course.root / "out.zip") as archive:
-        assert [one for one in archive.namelist() if "txt" in one] == ["lectures/syllabus.txt"]
+    assert "no lecture carries them: syllabus.txt." in run(course.root, "handout", "--colab")
     notebook.cells.insert(4, new_code_cell('show_folded("cell-2")'))
     write_folder(tmp_path / "theirs", {"b.txt": b"theirs"})
     ran = run_all(notebook, tmp_path / "theirs")
@@ -210,3 +210,31 @@ def test_a_folded_cell_says_what_to_do_if_the_set_up_has_not_run(course, tmp_pat
     notebook.cells = [cell for cell in notebook.cells if grade_id(cell) == "test_mean"]
     [error] = outputs(run_all(notebook, tmp_path / "empty"))
     assert "Needs the set-up cell at the top" in "".join(error.traceback)
+
+
+def test_a_lecture_carries_the_files_that_fit_a_pattern(course):
+    write_folder(course.root / "lectures", dict.fromkeys(["p1.csv", "p2.csv", "q.csv"], b""))
+    notebook = lecture(course, new_code_cell('#@title Read\nopen(f"p{k}.csv")', metadata=FOLDED))
+    assert [one for one in carried_by(notebook) if "csv" in one] == [
+        "beside/p1.csv",
+        "beside/p2.csv",
+    ]
+    assert notebook.cells[-1].source.startswith("# @title Read\n")
+
+
+def test_the_table_is_not_misled_by_what_students_do(tmp_path):
+    course = toy.toy_course(tmp_path / "course", "c.Execute.timeout = 1")
+    write_lectures(course.root / "lectures")
+    notebook = filled(handed_out(course)["ps1"], toy.RIGHT | {"mean": toy.WRONG_MEAN})
+    timed = toy.find(notebook, "test_mean")
+    timed.source = f"%%time\n{timed.source}"
+    toy.find(notebook, "test_square").source += "  "
+    [set_up] = [cell.source for cell in notebook.cells if cell.id == "course-svm-set-up"]
+    own = [set_up, "raise NotImplementedError()", "typo", "import time; time.sleep(1.1)"]
+    notebook.cells[-2:-2] = map(new_code_cell, [*own, "print(show_folded('Check'))"])
+    ran = run_all(notebook, tmp_path / "empty")
+    rows, below = table_of(ran)
+    assert [row[1] for row in rows] == ["passed", "passed", "not run", "marked by hand"]
+    assert "NameError: name 'typo' is not defined" in below
+    assert re.search("'import time.* The grader stops a cell after 1 s", below)
+    assert "test_square, test_square_hidden" in printed(ran.cells[-3])

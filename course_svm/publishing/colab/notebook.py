@@ -52,12 +52,22 @@ that ends in `.ipynb`, and not as a link or a PDF.
 | VS Code | **Restart**, and then **Run All** | Save it. It is the file that you opened. |"""
 
 _IN_COLAB = re.compile(r'(?s)<span data-in-colab="([^"]*)">.*?</span>')
-_PICTURE = re.compile(r"""(!\[[^]\n]*\]\(|<img\s[^<>]*?src=["'])((?<=\()[^)\s]+|[^"'\n]+)""")
+_PICTURE = re.compile(
+    r"""(?mx)
+    ( !\[ [^]\n]* \] \( <? | <img\s [^<>]*? src= ["']? | ^\[ [^]\n]+ \]: [ ]* )
+    ( (?<=[<"']) [^>"'\n]+ | [^)>\s]+ )"""
+)
+_TITLE = re.compile(r"#[#% ]*(?:@title)? *(?P<words>.*)")
 _INVITATION = re.compile(r": run this cell.*")  # for a cell that unfolds on a click
 
 
-def standing_alone(name: str, notebook: NotebookNode, files: Files, carried: Files) -> None:
-    """`files` lie beside the notebook, and its code needs those that are `carried`."""
+def standing_alone(
+    name: str, notebook: NotebookNode, files: Files, carried: Files, seconds: int
+) -> None:
+    """`files` lie near the notebook, and its code needs those that are `carried`.
+
+    The grader gives each cell `seconds`, or any time if that is 0.
+    """
     relink(notebook, "", lambda file: False)
     prose = _reword(notebook.cells, files)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -71,7 +81,9 @@ def standing_alone(name: str, notebook: NotebookNode, files: Files, carried: Fil
         "packages": packages_for(sources + sources_in(library)),
         "questions": questions,
         "has_rule": any("checks.unaided(" in source for source in sources),
-        "code": _fold(cells),
+        "seconds": seconds,
+        "code": _fold(cells, {one["name"]: one["title"] for one in questions}),
+        "given": [folded.key_of(cell.source) for cell in cells if not is_solution(cell)],
     }
 
     opening = _text("opening", " ".join([_OPENING, *[_OPENING_OF_HOMEWORK] * bool(questions)]))
@@ -98,10 +110,11 @@ def standing_alone(name: str, notebook: NotebookNode, files: Files, carried: Fil
 def _reword(cells: Cells, files: Files) -> dict[str, str]:
     """Use the wording for Colab, and put the pictures into the text. Gives what was there."""
     originals = {}
-    for cell in filter(is_prose, cells):
+    for number, cell in enumerate(filter(is_prose, cells)):
         source = _IN_COLAB.sub(lambda passage: html.unescape(passage[1]), cell.source)
         source = _with_pictures(source, Pictures(cell.pop("attachments", None), files))
         if source != cell.source:
+            source += f"\n\n<!-- reworded {number} -->"  # so that no other cell has this text
             originals[folded.key_of(source)], cell.source = cell.source, source
     return originals
 
@@ -130,12 +143,12 @@ def _questions(name: str, cells: Cells) -> list[dict[str, Any]]:
     ]
 
 
-def _fold(cells: Cells) -> dict[str, str]:
+def _fold(cells: Cells, questions: dict[str, str]) -> dict[str, str]:
     """Take the code out of each cell that is not for reading. Gives that code, by name."""
     code = {}
     for number, cell in enumerate(filter(_is_folded, cells), start=1):
         name = grade_id(cell) or f"cell-{number}"
-        code[name], cell.source = cell.source, folded.stand_in(name, _title(cell))
+        code[name], cell.source = cell.source, folded.stand_in(name, _title(cell, questions))
         _hide(cell)
     return code
 
@@ -148,12 +161,12 @@ def _is_folded(cell: NotebookNode) -> bool:
     )
 
 
-def _title(cell: NotebookNode) -> str:
+def _title(cell: NotebookNode, questions: dict[str, str]) -> str:
     """A cell that its author folded shows its first line. Another's may give the answer away."""
-    first = cell.source.strip().partition("\n")[0]
-    if first.startswith("#") and cell.metadata.get("jupyter", {}).get("source_hidden"):
-        return _INVITATION.sub("", first.lstrip("# "))
-    return "Check" if is_test(cell) else "Run this cell"
+    comment = _TITLE.match(cell.source.strip())
+    if comment and comment["words"] and cell.metadata.get("jupyter", {}).get("source_hidden"):
+        return _INVITATION.sub("", comment["words"])
+    return f"Check {questions[grade_id(cell)]}" if grade_id(cell) in questions else "Run this cell"
 
 
 def _below_the_title(cells: Cells) -> int:

@@ -3,6 +3,7 @@
 It travels inside the notebook, so it imports nothing of ours that the notebook does not carry.
 """
 
+import builtins
 import json
 import sys
 from collections.abc import Callable
@@ -16,38 +17,49 @@ _UNPACKED = Path(__file__).parents[3]
 
 
 def start() -> None:
-    """The set-up cell calls this. Running that cell again begins afresh."""
+    """The set-up cell calls this, as often as it is run."""
     contents = json.loads((_UNPACKED / CONTENTS).read_bytes())
     require_packages(contents["needs"])
     _put_files_beside()
     from course_svm.student.alone.homework import Homework  # only now, since it needs numpy
 
     shell = sys.modules["IPython"].get_ipython()
-    homework = Homework(shell, contents) if contents["questions"] else None
+    earlier = getattr(shell, "course_svm_homework", None)
+    rows = earlier.rows if isinstance(earlier, Homework) else {}
+    homework = Homework(shell, contents, rows) if contents["questions"] else None
     shell.course_svm_homework = homework
     code = contents["code"] | {TABLE: "get_ipython().course_svm_homework.show_table()"}
 
     def unfold(lines: list[str]) -> list[str]:
-        return _to_run("".join(lines), code).splitlines(keepends=True)
+        """IPython runs the result as if it had been typed, so the cell behaves as any other."""
+        cell = "".join(lines)
+        if all(verb == "run" and name in code for verb, name in folded_in(cell)):
+            return unfolded(cell, code).splitlines(keepends=True)
+        return lines
+
+    def run_folded(name: str) -> None:
+        """Runs a folded cell. It must stand alone on its line, as in that cell."""
+        raise LookupError(f"No folded cell was run for {name!r}. Undo your change to this line.")
+
+    def show_folded(name: str) -> None:
+        """Print the code of the cell that says `run_folded(name)`."""
+        print(code.get(name) or f"The folded cells are called: {', '.join(code)}.")
+
+    def before_a_cell(info: Any) -> None:
+        if homework and info.store_history:  # editors also run code of their own
+            homework.begin(info.raw_cell)
 
     def after_a_cell(result: Any) -> None:
-        if result and result.info.store_history:  # editors also run code of their own
+        if result and result.info.store_history:
             name_missing_package(result.error_in_exec, contents["packages"])
             if homework:
                 homework.record(result)
 
+    vars(builtins).update(run_folded=run_folded, show_folded=show_folded)  # out of %reset's reach
     _put_in(shell.input_transformers_cleanup, unfold)
+    _put_in(shell.events.callbacks["pre_run_cell"], before_a_cell)
     _put_in(shell.events.callbacks["post_run_cell"], after_a_cell)
     print("Ready.")
-
-
-def _to_run(cell: str, code: dict[str, str]) -> str:
-    """IPython runs this as if it had been typed, so a folded cell behaves as any other does."""
-    asked = folded_in(cell)
-    if unknown := [name for _, name in asked if name not in code]:
-        return f"raise LookupError('This notebook has no folded cell called {unknown[0]}.')\n"
-    shown = {name: f"print({code[name]!r})" for verb, name in asked if verb == "show"}
-    return unfolded(cell, code | shown)
 
 
 def _put_in(hooks: list[Callable[..., Any]], hook: Callable[..., Any]) -> None:

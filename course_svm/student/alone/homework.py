@@ -2,16 +2,22 @@
 
 import html
 import sys
+import time
 from contextlib import suppress
 from numbers import Real
 from typing import Any
 
-from course_svm._files.folded import folded_in
+from course_svm._files.folded import folded_in, is_only_a_stand_in, key_of
 from course_svm.checks._outcome import Outcome, Result
 from course_svm.student.sheet import STANDINGS, Row, Sheet, Standing
 
-_BLANK = "Not answered yet: this cell stopped at `raise NotImplementedError()`."
-_AFTER_A_BLANK = "Not attempted. This needs an answer that is not there yet."
+_BLANK = (
+    "Not answered yet. The code stopped at `raise NotImplementedError()`. Put your answer in "
+    "place of that line."
+)
+_AFTER_A_BLANK = "Not attempted. The answer above is blank, and so: {error}"
+_CHANGED = "Take your own lines out of this check's cell, and run it again."
+_SLOW = "The cell that begins {words!r} took {took:.0f} s. The grader stops a cell after {most} s."
 _LATEST = (
     "Each row is the latest run of its check. The grader starts afresh and goes from the top, so "
     "restart and run all cells before you trust this table."
@@ -29,57 +35,71 @@ _CELL = "padding: 0.25em 0.6em; text-align: left; vertical-align: top; border-to
 class Homework:
     """Hears how each cell ended."""
 
-    def __init__(self, shell: Any, contents: dict[str, Any]) -> None:
-        self._shell, self._questions = shell, contents["questions"]
-        self._has_rule = contents["has_rule"]
+    def __init__(self, shell: Any, contents: dict[str, Any], rows: dict[str, Row]) -> None:
+        self.rows = rows  # of the checks that have run, by name
+        self._shell, self._contents = shell, contents
+        self._questions = contents["questions"]
         self._tests = {one["name"]: one for one in self._questions if not one["is_by_hand"]}
-        self._rows: dict[str, Row] = {}
-        self._errors: list[str] = []  # outside the checks, since the table was last shown
+        self._mishaps: list[str] = []  # since the table was last shown
         self._follows_a_blank = False
+        self._is_a_test = False  # the cell that is running
+        self._began = time.monotonic()
         # Colab and VS Code stop at a cell that reports an error, so we print it as plain output.
         shell.set_custom_exc((Exception,), lambda _, *error, **__: self._print(*error))
 
+    def begin(self, cell: str) -> None:
+        self._began, self._is_a_test = time.monotonic(), bool(self._tests_in(cell))
+
     def record(self, result: Any) -> None:
         cell, error = result.info.raw_cell, result.error_before_exec or result.error_in_exec
-        folded = [name for verb, name in folded_in(cell) if verb == "run"]
-        if tests := [self._tests[name] for name in folded if name in self._tests]:
-            self._rows |= {one["name"]: self._row(one, error, result.result) for one in tests}
-        elif error and self._outcome(error).result is not Result.UNANSWERED:
-            words = cell.strip().partition("\n")[0].removeprefix("# @title ")[:40]
-            self._errors.append(_ERROR.format(words=words, error=_described(error)))
-        if not folded:
-            self._follows_a_blank = self._is_blank(error)
+        words = cell.strip().partition("\n")[0].removeprefix("# @title ")[:40]
+        for test in self._tests_in(cell):
+            # Under `%%time`, or with a line below it, the cell does not end as its check does.
+            changed = Row(test["title"], Standing.NOT_RUN, 0, test["points"], _CHANGED)
+            row = self._row(test, error, result.result) if is_only_a_stand_in(cell) else changed
+            self.rows[test["name"]] = row
+        if error and not self._is_a_test and self._outcome(error).result is not Result.UNANSWERED:
+            self._mishaps.append(_ERROR.format(words=words, error=_described(error)))
+        took, most = time.monotonic() - self._began, self._contents["seconds"]
+        if most and took > most:
+            self._mishaps.append(_SLOW.format(words=words, took=took, most=most))
+        if not (folded_in(cell) or key_of(cell) in self._contents["given"]):
+            self._follows_a_blank = isinstance(error, NotImplementedError)
         if isinstance(error, Exception):  # and not the stop button
             result.error_before_exec = result.error_in_exec = None
 
     def show_table(self) -> None:
-        rows = [self._rows.get(one["name"]) or _waiting(one) for one in self._questions]
+        rows = [self.rows.get(one["name"]) or _waiting(one) for one in self._questions]
         remarks = [_LATEST]
         remarks += [_BY_HAND] if any(one["is_by_hand"] for one in self._questions) else []
-        remarks += [_RULE] if self._has_rule else []
-        sheet, self._errors = Sheet(rows, [*dict.fromkeys(self._errors), *remarks]), []
+        remarks += [_RULE] if self._contents["has_rule"] else []
+        sheet, self._mishaps = Sheet(rows, [*dict.fromkeys(self._mishaps), *remarks]), []
         self._shell.display_pub.publish({"text/plain": _text(sheet), "text/html": _page(sheet)})
 
     def _print(self, kind: type, error: Exception, traceback: Any) -> None:
         is_blank = self._outcome(error).result is Result.UNANSWERED
         if hasattr(error, "_render_traceback_"):
             lines = error._render_traceback_()
+        elif isinstance(error, NotImplementedError):
+            lines = [_BLANK]
         elif is_blank:
-            lines = [_BLANK if kind is NotImplementedError else _AFTER_A_BLANK]
+            lines = [_AFTER_A_BLANK.format(error=error)]
         elif isinstance(error, SyntaxError):
             lines = self._shell.SyntaxTB.structured_traceback(kind, error, [])
         else:
             lines = self._shell.InteractiveTB.structured_traceback(kind, error, traceback)
         print(*lines, sep="\n", file=sys.stdout if is_blank else sys.stderr, flush=True)
 
-    def _is_blank(self, error: BaseException | None) -> bool:
-        is_knock_on = self._follows_a_blank and isinstance(error, NameError)
-        return isinstance(error, NotImplementedError) or is_knock_on
+    def _tests_in(self, cell: str) -> list[dict[str, Any]]:
+        names = [name for verb, name in folded_in(cell) if verb == "run"]
+        return [self._tests[name] for name in names if name in self._tests]
 
     def _outcome(self, error: BaseException) -> Outcome:
         if isinstance(outcome := getattr(error, "outcome", None), Outcome):
             return outcome
-        return Outcome(Result.UNANSWERED if self._is_blank(error) else Result.ERROR)
+        is_knock_on = self._is_a_test and self._follows_a_blank and isinstance(error, NameError)
+        is_blank = is_knock_on or isinstance(error, NotImplementedError)
+        return Outcome(Result.UNANSWERED if is_blank else Result.ERROR)
 
     def _row(self, test: dict[str, Any], error: BaseException | None, value: object) -> Row:
         title, most = test["title"], test["points"]

@@ -29,7 +29,7 @@ def require_packages(needs: dict[str, str]) -> None:
 def name_missing_package(error: BaseException | None, packages: dict[str, str]) -> None:
     """Only for a module that the course imports: a mistyped name may be a stranger's package."""
     if isinstance(error, ModuleNotFoundError) and (package := packages.get(error.name or "")):
-        print(f"This needs the package {package}.\n{_how_to('install', [package])}")
+        print(f"\nThis needs the package {package}.\n{_how_to('install', [package])}")
 
 
 def _how_to(verb: str, packages: list[str]) -> str:
