@@ -18,7 +18,7 @@ from course_svm.classroom._lms.release import release
 from course_svm.classroom.grading._grade import grade
 from course_svm.publishing.colab.write import write_colab
 from course_svm.student.check_sheet import check_sheet
-from tests.assignments.notebooks import ASSIGNMENTS, attempts_at, cells_of
+from tests.assignments.notebooks import ASSIGNMENTS, attempts_at, cells_of, path_of
 from tests.browser import PATIENCE, run_classic_notebook, running_classic
 from tests.colab.editors import (
     errors,
@@ -36,6 +36,7 @@ from tests.grading import toy
 PYTHON = os.environ.get("COLAB_PYTHON")
 SAMPLE = ["one_class", "your_own_data", "12_beyond_two_classes", "problem_sheet", "first_svm"]
 LECTURES = sorted({path.stem for path in installed.lectures().glob("*.ipynb")} - {"start"})
+PERSONAL = [one for one in ASSIGNMENTS if "def instances" in path_of(one).read_text("utf-8")]
 
 
 def sampled(names):
@@ -91,7 +92,7 @@ def test_the_table_is_validates_and_the_grade_is_the_same(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["five_point_svm", "decision_tree", "problem_sheet"])
+@pytest.mark.parametrize("name", PERSONAL)
 def test_a_personal_assignment_is_small_and_shows_a_problem(name, tmp_path):
     course = create_course(tmp_path / "course", [name])
     release(course, name, personal=True)

@@ -89,10 +89,9 @@ def standing_alone(
     opening = _text("opening", " ".join([_OPENING, *[_OPENING_OF_HOMEWORK] * bool(questions)]))
     closing = _text("closing", _CLOSING)
     contents["prose"] = prose | {folded.key_of(cell.source): "" for cell in (opening, closing)}
-    packed = {folded.CONTENTS: json.dumps(contents).encode()}
-    set_up = _code(
-        "set-up", folded.set_up(zipped(library | inside(folded.BESIDE, carried) | packed))
-    )
+    packed = library | inside(folded.BESIDE, carried)
+    packed[folded.CONTENTS] = json.dumps(contents).encode()
+    set_up = _code("set-up", folded.set_up(zipped(packed)))
     place = _below_the_title(notebook.cells)
     notebook.cells[place:place] = [opening, set_up]
     if questions:
@@ -156,9 +155,8 @@ def _fold(cells: Cells, questions: dict[str, str]) -> dict[str, str]:
 def _is_folded(cell: NotebookNode) -> bool:
     is_hidden = cell.metadata.get("jupyter", {}).get("source_hidden")
     is_a_check = is_test(cell) or is_problem(cell) or is_helpers(cell)
-    return bool(is_hidden or is_a_check or "widgets.Question(" in cell.source) and not is_solution(
-        cell
-    )
+    is_a_question = "widgets.Question(" in cell.source
+    return bool(is_hidden or is_a_check or is_a_question) and not is_solution(cell)
 
 
 def _title(cell: NotebookNode, questions: dict[str, str]) -> str:

@@ -134,9 +134,8 @@ def _described(error: BaseException) -> str:
 
 def _text(sheet: Sheet) -> str:
     rows = [f"{row.title} | {row.standing.words} | {row.points}" for row in sheet.rows]
-    return "\n".join(
-        ["Question | Result | Points", *rows, sheet.tally, sheet.total, *sheet.remarks]
-    )
+    below = [sheet.tally, sheet.total, *sheet.remarks]
+    return "\n".join(["Question | Result | Points", *rows, *below])
 
 
 def _page(sheet: Sheet) -> str:
