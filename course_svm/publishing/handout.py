@@ -33,12 +33,11 @@ def write_handout(course: Course, target: Path) -> Handout:
     folder, exchange = lectures_folder(course.root), exchange_folder(course)
     lectures = clean_lectures(folder, course.config)
     notebooks = inside("lectures", lectures)
-    with course.lock():
-        released = [one for one in course.assignments() if is_released(course, one)]
-        for name in released:
-            notebooks |= inside(f"assignments/{name}", released_files(course, name))
+    released = released_assignments(course)
+    for name in released:
+        notebooks |= inside(f"assignments/{name}", released[name])
     wheel_name, package = wheel.pack(relinked_files(notebooks))
-    page = render("start_here.html", assignments=released, date=date.today())
+    page = render("start_here.html", assignments=list(released), date=date.today())
     files = {
         "START-HERE.html": page.encode(),
         "start.py": (TEMPLATES / "start.py").read_bytes(),
@@ -48,7 +47,14 @@ def write_handout(course: Course, target: Path) -> Handout:
     if exchange:
         _share(lectures, exchange / "lectures")
     held_back = [name for name in course.assignments() if name not in released]
-    return Handout(folder, released, held_back, exchange)
+    return Handout(folder, list(released), held_back, exchange)
+
+
+def released_assignments(course: Course) -> dict[str, Files]:
+    """The files of each assignment that students may have, once they have passed the gate."""
+    with course.lock():
+        names = [one for one in course.assignments() if is_released(course, one)]
+        return {name: released_files(course, name) for name in names}
 
 
 def is_released(course: Course, assignment: str) -> bool:

@@ -32,7 +32,7 @@ def pack(course_files: Files) -> tuple[str, bytes]:
     for field in _METADATA_FIELDS:
         metadata += [f"{field}: {value}" for value in installed.metadata.get_all(field, [])]
 
-    code = read_folder(_PACKAGE, ["_notebooks", "__pycache__", ".*"])
+    code = our_code()
     manuals = {f"docs/{one}.md": (notebooks() / f"docs/{one}.md").read_bytes() for one in MANUALS}
     packed = {
         re.sub("^assignments/", "assignments/release/", path): content
@@ -48,6 +48,11 @@ def pack(course_files: Files) -> tuple[str, bytes]:
     }
     record = f"{name}.dist-info/RECORD"
     return f"{name}-py3-none-any.whl", zipped(files | {record: _record(files, record)})
+
+
+def our_code() -> Files:
+    """The installed package, without its notebooks."""
+    return read_folder(_PACKAGE, ["_notebooks", "__pycache__", ".*"])
 
 
 def _record(files: Files, own_name: str) -> bytes:

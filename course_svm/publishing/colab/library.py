@@ -3,13 +3,13 @@
 import re
 from functools import cache
 from importlib.metadata import packages_distributions, requires
-from pathlib import Path
 from typing import NamedTuple
 
 from nbformat import NotebookNode
 
-from course_svm.classroom._course.files import Files, inside, read_folder
+from course_svm.classroom._course.files import Files, inside
 from course_svm.classroom.grading._code import imported_modules
+from course_svm.publishing.wheel import our_code
 
 
 class _Part(NamedTuple):
@@ -17,7 +17,6 @@ class _Part(NamedTuple):
     packages: tuple[str, ...] = ()
 
 
-_PACKAGE = Path(__file__).resolve().parents[2]
 _PARTS = {
     # Students may test an answer with the library, so the mathematics goes whole.
     "course_svm": _Part(
@@ -75,9 +74,5 @@ def _imports(sources: list[str]) -> list[str]:
     return imported_modules(NotebookNode(cell_type="code", source=one) for one in sources)
 
 
-@cache
-def _whole() -> Files:
-    return read_folder(_PACKAGE, ["_notebooks", "__pycache__", ".*"])
-
-
+_whole = cache(our_code)
 _installed = cache(packages_distributions)

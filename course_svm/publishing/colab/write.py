@@ -11,7 +11,6 @@ from traitlets.config import Config
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import Cells, whole_notebook
-from course_svm.classroom._assignment.gate import released_files
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import Files, inside, read_folder, write_whole, zipped
 from course_svm.classroom._course.folder import Course
@@ -19,7 +18,7 @@ from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._pages.pictures import SUFFIXES
 from course_svm.classroom.grading._checking.beside import named_files
 from course_svm.publishing.colab.notebook import standing_alone
-from course_svm.publishing.handout import Handout, clean_lectures, is_released
+from course_svm.publishing.handout import Handout, clean_lectures, released_assignments
 from course_svm.publishing.lectures import lectures_folder
 
 LARGE_KB = 500  # no notebook of ours is larger
@@ -38,10 +37,7 @@ def write_colab(course: Course | None, target: Path) -> Written:
     """Without a course, it holds the installed lectures and assignments."""
     if course:
         folder, names = lectures_folder(course.root), course.assignments()
-        with course.lock():
-            released = {
-                one: released_files(course, one) for one in names if is_released(course, one)
-            }
+        released = released_assignments(course)
     else:
         folder, found = installed.lectures(), sorted(installed.releases().glob("[!.]*/"))
         released = {one.name: read_folder(one, [".*", "__pycache__"]) for one in found}
