@@ -23,6 +23,10 @@ from course_svm.publishing.pages import render
 CELL_SECONDS = 600
 _ADVICE = "Move it out of the lectures."
 _FRAMES = "application/vnd.course-svm.frames+json"  # what a widget gives under COURSE_SVM_RECORD
+WAITING = re.compile(
+    r'(?s)<details class="(?:(?P<explains>explains-)[\w-]+|next-step)">\s*'
+    r"<summary>.*?</summary>\s*(?P<text>.*?)\s*</details>"
+)
 _KERNEL_OPTIONS = [
     "--log-level=ERROR",
     "--HistoryManager.enabled=False",
@@ -138,4 +142,9 @@ def code_display(cells: list[NotebookNode], index: int) -> Code:
 
 def _has_fold(cell: NotebookNode) -> bool:
     """Folded code directly under folded prose belongs to it, and would give it away."""
-    return cell.cell_type == "markdown" and "</details>" in cell.source
+    return cell.cell_type == "markdown" and "</details>" in unfolded(cell.source)
+
+
+def unfolded(markdown: str) -> str:
+    """Without the folds that only make a reader wait: an explanation, or the answer to a turn."""
+    return WAITING.sub(r"\g<text>", markdown)

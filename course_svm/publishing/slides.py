@@ -14,7 +14,14 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from course_svm.classroom._assignment.links import relinked
-from course_svm.publishing.lectures import Code, code_display, play_recordings, run
+from course_svm.publishing.lectures import (
+    WAITING,
+    Code,
+    code_display,
+    play_recordings,
+    run,
+    unfolded,
+)
 from course_svm.publishing.pages import mathjax, render
 
 # In a comment, so that a reader of the notebook does not see it.
@@ -51,14 +58,17 @@ def lay_out(notebook: NotebookNode, folder: Path) -> list[Slide]:
             continue
         if kind in ("slide", "subslide"):
             slides.append(Slide())
-        if kind == "fragment":
+        waiting = WAITING.search(cell.source) if cell.cell_type == "markdown" else None
+        if kind == "fragment" or (waiting and kind == "-"):
             slides[-1].steps.append([])
+        if waiting and waiting["explains"] and kind == "notes":  # the class sees only the answer
+            slides[-1].steps.append([_markdown(waiting["text"].partition("\n\n")[0], folder)])
         place = slides[-1].notes if kind == "notes" else slides[-1].steps[-1]
         if cell.cell_type == "markdown":
             for minutes, direction in _FOR_LECTURER.findall(cell.source):
                 slides[-1].minutes += float(minutes.replace(",", ".") or 0)
                 slides[-1].directions.append(_markdown(direction.strip(), folder))
-            text = _FOR_LECTURER.sub("", cell.source)
+            text = unfolded(_FOR_LECTURER.sub("", cell.source))
             place.append(_markdown(text, folder, cell.get("attachments")))
         elif cell.cell_type == "code":
             place.append(_code(cell, code_display(notebook.cells, index), folder))

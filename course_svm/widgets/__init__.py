@@ -1,5 +1,6 @@
 """Controls wired to solvers and plots. End a cell with one of these, and it comes alive."""
 
+from course_svm.widgets._guess import Guess
 from course_svm.widgets._lectures.dual import climb_the_dual, multipliers
 from course_svm.widgets._lectures.feature_maps import lifting, rbf_series
 from course_svm.widgets._lectures.generalisation import perceptron_mistakes, shattering
@@ -40,6 +41,7 @@ from course_svm.widgets._self_check import Question
 from course_svm.widgets._story import Step
 
 __all__ = [
+    "Guess",
     "Live",
     "Question",
     "Step",

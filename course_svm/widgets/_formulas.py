@@ -7,9 +7,17 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
+from course_svm.widgets._front_end import is_colab_or_vs_code
+from course_svm.widgets._recording import is_recording
+
 _EM = 100  # the size at which a formula is drawn, so that whole numbers are exact enough
 _FONT = FontProperties(size=1.1 * _EM, math_fontfamily="cm")  # a small face beside a page's text
 _COMMANDS = {Path.MOVETO: "M", Path.LINETO: "L", Path.CURVE3: "Q", Path.CURVE4: "C"}
+
+
+def as_html(text: str) -> str:
+    """Jupyter, the site and the slides typeset the formulas in HTML. Colab and VS Code do not."""
+    return typeset(text) if is_colab_or_vs_code() and not is_recording() else html.escape(text)
 
 
 def typeset(text: str) -> str:

@@ -1,12 +1,10 @@
 """A self-check question. It is plain HTML, so it also works in slides and without a kernel."""
 
-import html
 import random
 from collections.abc import Mapping
 
 from course_svm.plots import ACCENT, GOOD
-from course_svm.widgets._formulas import typeset
-from course_svm.widgets._front_end import is_colab_or_vs_code
+from course_svm.widgets._formulas import as_html
 from course_svm.widgets._recording import QUESTION, is_recording
 
 _BOX = "border: 1px solid #8886; border-radius: 4px; margin: 0.3em 0; padding: 0.3em 0.7em"
@@ -32,7 +30,7 @@ class Question:
 
     def _repr_html_(self) -> str:
         options = "".join(map(self._option, self.options))
-        heading = f"<p><b>Check yourself.</b> {_as_html(self.text)}</p>"
+        heading = f"<p><b>Check yourself.</b> {as_html(self.text)}</p>"
         return f'<div class="svm-question" style="max-width: 48em">{heading}{options}</div>'
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
@@ -46,12 +44,7 @@ class Question:
         verdict, color = ("✓ Right.", GOOD) if option in self.right else ("✗ Not quite.", ACCENT)
         return (
             f'<details style="{_BOX}">'
-            f'<summary style="cursor: pointer">{_as_html(option)}</summary>'
-            f'<b style="color: {color}">{verdict}</b> {_as_html(self.reasons[option])}'
+            f'<summary style="cursor: pointer">{as_html(option)}</summary>'
+            f'<b style="color: {color}">{verdict}</b> {as_html(self.reasons[option])}'
             "</details>"
         )
-
-
-def _as_html(text: str) -> str:
-    """Jupyter, the site and the slides typeset the formulas in HTML. Colab and VS Code do not."""
-    return typeset(text) if is_colab_or_vs_code() and not is_recording() else html.escape(text)

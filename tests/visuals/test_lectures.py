@@ -97,7 +97,45 @@ def test_two_widgets_each_follow_a_prediction(path):
     assert len(places) >= 2
     for i in places:
         assert "widgets." in cells[i].source, cells[i].id
-        assert "**Predict, then try.**" in cells[i - 1].source, cells[i].id
+        assert "widgets.Guess(" in cells[i - 1].source, cells[i].id
+
+
+@every_notebook
+def test_a_prediction_is_made_then_tried_and_only_then_explained(path):
+    cells = read(path).cells
+    prompts = [i for i, cell in enumerate(cells) if "**Predict, then try.**" in cell.source]
+    names = re.findall(r'widgets\.Guess\(\s*"(.*?)"', "\n".join(sources(path, "code")))
+    assert len(set(names)) == len(names) == len(prompts)
+    for i, name in zip(prompts, names, strict=True):
+        guess, trial, explanation = cells[i + 1 : i + 4]
+        assert guess.source.startswith("# Your guess") and f'"{name}"' in guess.source, name
+        assert is_folded(guess) and guess.metadata.transient.remove_source, name
+        assert trial.cell_type == "code", name
+        fold = re.match(
+            rf'(?s)(<!--.*?-->\s*)?<details class="explains-{name}"><summary>Explanation</summary>'
+            r"\n\n(?P<text>.*?)\n\n</details>",
+            explanation.source,
+        )
+        assert fold and not re.search("^#", fold["text"], re.MULTILINE), name
+        assert explanation.metadata.slideshow.slide_type != "skip", name
+
+
+@every_lecture
+def test_an_exercise_of_more_than_ten_minutes_has_a_hint_before_its_solution(path):
+    prose = "\n\n".join(sources(path, "markdown")).partition("\n## Exercises")[2]
+    exercises = re.split(r"(?m)^(?:\*\*|### )(?:Exercise )?\d+\b", prose)[1:]
+    for exercise in exercises:
+        asked = exercise.partition("<summary>Solution")[0]
+        is_short = re.search(r"(?i)\b(one|two|three|five|ten|2|3|5|10) minutes?\b", asked[:150])
+        assert is_short or "<summary>Hint" in asked, exercise[:60]
+
+
+@every_lecture
+def test_its_algorithms_are_numbered_boxes_with_input_output_and_steps(path):
+    boxes = [text for text in sources(path, "markdown") if "> **Algorithm" in text]
+    for number, box in enumerate(boxes, start=1):
+        assert f"> **Algorithm {int(path.name[:2])}.{number}: " in box
+        assert all(part in box for part in ["**Input:**", "**Output:**", "> 1. ", "> 2. "]), box
 
 
 @every_lecture

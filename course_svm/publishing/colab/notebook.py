@@ -155,7 +155,7 @@ def _fold(cells: Cells, questions: dict[str, str]) -> dict[str, str]:
 def _is_folded(cell: NotebookNode) -> bool:
     is_hidden = cell.metadata.get("jupyter", {}).get("source_hidden")
     is_a_check = is_test(cell) or is_problem(cell) or is_helpers(cell)
-    is_a_question = "widgets.Question(" in cell.source
+    is_a_question = re.search(r"widgets\.(Question|Guess)\(", cell.source)
     return bool(is_hidden or is_a_check or is_a_question) and not is_solution(cell)
 
 

@@ -69,6 +69,7 @@ const ACTIONS = {
 function onKey(event) {
   const action = ACTIONS[event.key] ?? ACTIONS[event.key.toLowerCase()];
   const isForControl = event.target.matches("input:focus-visible") && event.key.startsWith("Arrow")
+    || event.target.matches("input[type=text]") && !event.key.startsWith("Page")
     || event.target.matches(":is(summary, button):focus-visible") && event.key === " ";
   if (action && !isForControl && !(event.ctrlKey || event.metaKey || event.altKey)) {
     event.preventDefault();
@@ -81,7 +82,10 @@ addEventListener("load", spread);
 addEventListener("resize", fitWindow);
 addEventListener("hashchange", goToAddress);
 // A control that was clicked gives the keys back to the deck.
-addEventListener("click", (event) => event.detail && document.activeElement.blur());
+addEventListener("click", (event) => {
+  if (event.detail && !event.target.matches("input[type=text]")) document.activeElement.blur();
+});
+addEventListener("submit", () => document.activeElement.blur()); // Enter ends a typed guess
 for (const button of document.querySelectorAll("nav button")) {
   button.addEventListener("click", ACTIONS[button.dataset.key]);
 }
