@@ -25,6 +25,7 @@ _PARTS = {
     ),
     "checks": _Part(("checks/",)),
     "widgets": _Part(("widgets/",), ("ipywidgets", "anywidget")),
+    "practice": _Part(("practice/", "widgets/"), ("ipywidgets", "anywidget")),
     "tables": _Part(
         ("tables/", "_files/encoding", "_files/workbook", "data/penguins", "data/README"),
         ("pandas",),

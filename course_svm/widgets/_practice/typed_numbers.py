@@ -10,8 +10,8 @@ _PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans("�
 _NUMBER = re.compile(r"[+-]?(\d{1,20}(/\d{1,20}|\.\d{0,20})?|\.\d{1,20})")
 
 
-def read_numbers(text: str, name: str, count: int, hint: str = "") -> list[Fraction] | None:
-    """Exactly `count` numbers, or None for an empty box. A ValueError says what is unreadable.
+def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> list[Fraction] | None:
+    """`count` numbers, or any number, or None for an empty box. A ValueError says what is wrong.
 
     The `hint` is added when there are too many numbers or too few.
 
@@ -32,7 +32,7 @@ def read_numbers(text: str, name: str, count: int, hint: str = "") -> list[Fract
             )
         if re.search("/0+$", word):
             raise ValueError(f"“{word}” in {name} divides by zero.")
-    if words and len(words) != count:
+    if words and count and len(words) != count:
         raise ValueError(
             f"{name} needs {'one number' if count == 1 else f'{count} numbers'}, and you gave "
             f"{len(words)}. Commas and spaces separate numbers, so one and a half is 3/2 or 1.5."
