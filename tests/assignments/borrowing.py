@@ -111,6 +111,12 @@ def cheats(assignment):
             "remedies": from_seal("first_svm", "test_remedies", "remedies"),
             "meaning": from_seal("first_svm", "test_meaning", "meaning"),
         },
+        "large_data": {
+            "promises": from_seal("large_data", "test_promises", "what_follows"),
+            "mistake_bound": LOOK_UP + "def mistake_bound(X, y, w, b):\n"
+            "    Z, plane = np.c_[X, y * y], lib('.geometry:Hyperplane')(np.r_[w, b], 0)\n"
+            "    return (Z**2).sum(axis=1).max() / plane.distance(Z).min() ** 2",
+        },
         "splice_project": {"honest": from_seal("splice_project", "test_honest", "honest")},
     }
     return answers[assignment]

@@ -27,11 +27,12 @@ from tests.assignments.release import generate
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 # These take a second or two to grade, so the default run tries only every tenth attempt.
 COSTLY = {"first_svm", "soft_margin", "kernel_svm", "splice_project"}
+VERY_COSTLY = {"large_data"}  # several seconds for each attempt
 
 
 def is_slow(assignment, position):
     """The attempts at a composed master have all been tried already, on its origins."""
-    return assignment in RECIPES or (assignment in COSTLY and position % 10)
+    return assignment in {*RECIPES, *VERY_COSTLY} or (assignment in COSTLY and position % 10)
 
 
 ATTEMPTS = [
