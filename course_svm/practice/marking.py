@@ -63,12 +63,13 @@ def how_it_differs(yours: Any, right: Any) -> Mistake:
         return named("The sign", "The size is right, but the sign is not.")
     if sorted(mine) == sorted(theirs):
         return named("The order", "These are the right numbers in the wrong order.")
+    is_parallel = mine @ theirs and _same(mine * (theirs @ theirs), theirs * (mine @ theirs))
+    if is_parallel and len(wrong) > 1:
+        return named("The scale", "The proportions are right, but the common factor is not.")
     if len(wrong) < len(mine):
         says = "Entry $@k$ is the first that is wrong, and some of the others are right."
         return named("Partly right", says, k=int(wrong[0]) + 1)
     if len(mine) > 1:
-        if _same(mine * (theirs @ theirs), theirs * (mine @ theirs)) and mine @ theirs:
-            return named("The scale", "The proportions are right, but the common factor is not.")
         return named("No entry right", "Look for a step that all the entries share.")
     if yours * right == 1:
         return named("Upside down", "You have divided the wrong way round.")

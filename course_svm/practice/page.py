@@ -39,7 +39,9 @@ _LEVELS = {
 
 def block(inside: str, colour: str = "transparent") -> str:
     style = f"border-left: 3px solid {colour}; padding-left: 0.7em; margin: 0.5em 0"
-    return f'<div style="line-height: 1.6; max-width: 52em; {style}">{inside}</div>'
+    return (
+        f'<div style="font-size: 15px; line-height: 1.6; max-width: 52em; {style}">{inside}</div>'
+    )
 
 
 def heading(skill: Skill, note: str) -> str:

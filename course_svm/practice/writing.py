@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 _BLANK = re.compile(r"@(?:\((?P<bracketed>\w+)\)|(?P<name>[^\W\d]\w*))")
+_TABLE = "border-collapse: collapse; margin: 0.4em 0; font-size: inherit; width: auto"
 _CELL = "padding: 0.2em 0.9em; text-align: center; border-bottom: 1px solid #8884"
 
 
@@ -81,6 +82,6 @@ def paragraphs(text: str, blanks: Mapping[str, Any], typeset: Callable[[str], st
             "<tr>" + "".join(f'<td style="{_CELL}">{one}</td>' for one in row) + "</tr>"
             for row in rows
         )
-        return f'<table style="border-collapse: collapse; margin: 0.4em 0">{body}</table>'
+        return f'<table style="{_TABLE}">{body}</table>'
 
     return "".join(map(paragraph, text.split("\n\n")))

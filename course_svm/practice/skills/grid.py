@@ -55,6 +55,7 @@ def make(rng: Random) -> Task:
                 Mistake("Not a good fit", _GOOD, "Other models do much better in validation."),
             ],
             options=list(_REASONS),
+            final=True,
         ),
         Step(
             r"Which $C$ and $\gamma$ would you choose?",
@@ -104,7 +105,7 @@ def make(rng: Random) -> Task:
     given = "Each cell gives two accuracies in per cent: training / validation.\n\n@grid"
     rows = {
         f"$C = {C}$": [f"{one} / {other}" for one, other in zip(*pair, strict=True)]
-        for C, *pair in zip(_CS, training, held_out, strict=True)
+        for C, *pair in zip(_CS[::-1], training[::-1], held_out[::-1], strict=True)  # as pictured
     }
     blanks = {"grid": Table({r"$\gamma$": _GAMMAS, **rows}), "high": high, "low": low}
     blanks |= dict(zip(["C", "gamma"], setting(cell), strict=True))
