@@ -47,7 +47,8 @@ def three_similarities() -> Live:
         verdict = check_matrix([[1, s, t], [s, 1, s], [t, s, 1]])
         request = f"A and C are each {np.degrees(angle):.0f}° from B. You ask for A·C = {t:.2f}"
         if verdict.refuted:
-            return f"{request}: no such vectors exist, as it is at least {tips[0] @ tips[2]:.3f}."
+            least = tips[0] @ tips[2]
+            return f"{request}: no such vectors exist, because A·C is at least {least:.3f}."
         return f"{request}: such vectors exist."
 
     controls = {"s": slider("A·B = B·C", 0, 1, 0.9, 0.05), "t": slider("A·C", -1, 1, 0.8, 0.05)}
@@ -73,11 +74,11 @@ def gram_witness() -> Live:
         if (v := verdict.witness) is None:
             return (
                 "No eigenvalue is below zero by more than round-off (the grey band).\n"
-                "This sample passes, and that proves nothing about other samples."
+                "This sample passes, although that proves nothing about other samples."
             )
         return (
             f"These weights v give vᵀKv = {v @ verdict.K @ v:.3g}, which is negative.\n"
-            "This one witness refutes the function for good: it is not a valid kernel."
+            "This one witness refutes the function, which means that it is not a valid kernel."
         )
 
     controls = {
