@@ -22,8 +22,8 @@ _ASLEEP = "To practise, run this cell."
 # A widget with no kernel is bare text, and only then does the note after it show.
 _STYLE = """
 .svm-asleep { display: none }
-.jp-OutputArea-child:has(> .lm-Panel:not(:has(*))):has(+ * .svm-asleep) { display: none }
-.jp-OutputArea-child:has(> .lm-Panel:not(:has(*))) + * .svm-asleep { display: block }
+.jp-OutputArea-child:not(:has(.widget-vbox)) + * .svm-asleep { display: block }
+.jp-OutputArea-child:not(:has(.widget-vbox)):has(+ * .svm-asleep) { display: none }
 """
 
 
@@ -42,7 +42,9 @@ class Desk(ipywidgets.VBox):
         self.check = self._button("Check", self._check)
         self.help = self._button("", self._help)
         self.next = self._button("", self.go_on)
+        self._after_enter = False
         self.box.on_msg(self._hear)
+        self.box.observe(self._take_text, "value")
         row = [self.box, self.check, self.help, self.next]
         buttons = ipywidgets.Box(row, layout={"flex_flow": "row wrap", "margin": "0 0 0 0.7em"})
         super().__init__(
@@ -69,11 +71,16 @@ class Desk(ipywidgets.VBox):
         self._show_step()
 
     def _hear(self, _box: object, message: dict[str, Any], _buffers: object) -> None:
-        """The browser says this at Enter, just after the text. Leaving the box is no answer."""
-        if message.get("event") == "submit":
+        """The browser reports Enter first, and then the text."""
+        self._after_enter = message.get("event") == "submit"
+
+    def _take_text(self, _change: object) -> None:
+        """The text also arrives when the student merely leaves the box, which is no answer."""
+        if self._after_enter:
             self._check()
 
     def _check(self) -> None:
+        self._after_enter = False
         if not self.attempt.to_do:
             return
         before = self.attempt.to_do
@@ -99,7 +106,7 @@ class Desk(ipywidgets.VBox):
 
     def _show_step(self) -> None:
         attempt, work = self.attempt, page.steps_done(self.attempt)
-        options = attempt.step.options if attempt.to_do else ()
+        options, self._after_enter = attempt.step.options if attempt.to_do else (), False
         self.options.options = options
         self.options.value, self.box.value = None, ""
         _reveal(self.options, bool(options))

@@ -34,7 +34,8 @@ from tests.colab.editors import (
 from tests.grading import toy
 
 PYTHON = os.environ.get("COLAB_PYTHON")
-SAMPLE = ["one_class", "your_own_data", "12_beyond_two_classes", "problem_sheet", "first_svm"]
+SAMPLE = ["one_class", "your_own_data", "12_beyond_two_classes", "practice"]
+SAMPLE += ["problem_sheet", "first_svm"]
 LECTURES = sorted({path.stem for path in installed.lectures().glob("*.ipynb")} - {"start"})
 PERSONAL = [one for one in ASSIGNMENTS if "def instances" in path_of(one).read_text("utf-8")]
 
@@ -128,3 +129,16 @@ def test_every_widget_comes_alive_in_the_classic_notebook(ours, name, page, tmp_
         handle = with_slider.locator(".ui-slider-handle").first
         handle.press("Home" if "left: 100%" in handle.get_attribute("style") else "End")
         page.wait_for_function("([c, before]) => c.toDataURL() !== before", arg=[picture, before])
+
+
+def test_practice_takes_a_typed_answer_in_the_classic_notebook(ours, page, tmp_path):
+    nbformat.write(ours["practice"], tmp_path / "practice.ipynb")
+    with running_classic(PYTHON, tmp_path) as url:
+        run_classic_notebook(page, url, "practice.ipynb")
+        desk = page.locator(".widget-vbox").first
+        desk.get_by_role("button", name="Next").click()
+        desk.get_by_role("textbox").click()
+        desk.get_by_role("textbox").press_sequentially("999\n")
+        expect(desk).to_contain_text("✗ Too large", timeout=PATIENCE * 1000)
+        assert page.locator(".output_error, .output_stderr").count() == 0
+    assert (tmp_path / "practice-progress.json").is_file()
