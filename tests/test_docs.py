@@ -11,14 +11,16 @@ import typer
 from traitlets.config import Config
 from typer.testing import CliRunner
 
-from course_svm import datasets, plots, widgets
+from course_svm import datasets, plots, practice, widgets
 from course_svm.classroom._course.settings import Grading
 from course_svm.classroom._gradebook.lateness import Lateness
 from course_svm.cli import _app
+from course_svm.practice import page
+from course_svm.practice.skills import Skill, all_skills
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-DOCS = "\n".join(page.read_text("utf-8") for page in PAGES)
+DOCS = "\n".join(one.read_text("utf-8") for one in PAGES)
 WIDGETS = (ROOT / "docs/widgets.md").read_text("utf-8")
 PROGRAM = typer.main.get_command(_app)
 COMMANDS = PROGRAM.commands
@@ -88,6 +90,17 @@ def test_the_examples_of_plots_and_widgets_run():
     plt.close(names["ax"].figure)
     assert live.error is None and live.sentence.startswith("The margin is")
     exec(story, names)
+
+
+def test_the_page_on_practice_lists_every_skill_and_its_examples_work():
+    text = (ROOT / "docs/practice.md").read_text("utf-8")
+    listed = re.findall(r"(?m)^\| (\d+) \| `(\w+)`", text)
+    assert listed == [(str(one.lecture), one.name) for one in all_skills().values()]
+    for call in re.findall(r"`((?:start|warm_up)\([^.`]*\))`", text):
+        assert eval(call, vars(practice)).skills
+    exec(*blocks("python", text), names := {})
+    sample = page.sample(Skill(5, 6, "hinge", names["TITLE"], names["make"]), seed=1)
+    assert r"It is $y f = -1 \cdot 9 = -9$" in sample and r"\max(0, 1 - (-9)) = 10" in sample
 
 
 @pytest.mark.parametrize("module", [datasets, plots, widgets])

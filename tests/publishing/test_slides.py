@@ -77,11 +77,34 @@ def test_a_slip_is_refused(course, arguments, message):
     [
         ("<details><summary>解答</summary>\n\n42\n</details>", Code.SOLUTION),
         ("The figure shows the solution.", Code.FOLDED),
+        ('<details class="explains-c"><summary>Why</summary>\n\n42\n</details>', Code.FOLDED),
     ],
 )
 def test_a_solution_is_known_by_its_fold_in_any_language(above, display):
     cells = [nbformat.v4.new_markdown_cell(above), nbformat.v4.new_code_cell(metadata=FOLDED)]
     assert code_display(cells, 1) is display
+
+
+@pytest.mark.parametrize(
+    "fold, kind, projected",
+    [
+        ("explains-c", "notes", [["Ask", "Yes."]]),
+        ("explains-c", "-", [["Ask", "Yes. Because."]]),
+        ("explains-c", "subslide", [["Ask"], ["Yes. Because."]]),
+        ("next-step", "fragment", [["Ask", "Yes. Because."]]),
+    ],
+)
+def test_an_explanation_is_the_next_step(fold, kind, projected, tmp_path):
+    text = f'<details class="{fold}"><summary>Why</summary>\n\n**Yes.**\n\nBecause.\n\n</details>'
+    answer = nbformat.v4.new_markdown_cell(text, metadata={"slideshow": {"slide_type": kind}})
+    cells = [nbformat.v4.new_markdown_cell("Ask"), answer]
+    slides = lay_out(nbformat.v4.new_notebook(cells=cells), tmp_path)
+
+    def words(parts):
+        return " ".join(BeautifulSoup("".join(parts), "html.parser").text.split())
+
+    assert [[words(step) for step in slide.steps] for slide in slides] == projected
+    assert words(slides[0].notes) == ("Yes. Because." if kind == "notes" else "")
 
 
 def test_html_in_prose_stays_html_so_a_solution_stays_folded(tmp_path):
