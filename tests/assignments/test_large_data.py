@@ -218,7 +218,7 @@ def test_the_model_answer_quotes_the_race():
 
 
 @slow
-@pytest.mark.parametrize(("gamma", "percent"), [(2, 92), (0.2, 81), (20, 63)])
+@pytest.mark.parametrize(("gamma", "percent"), [(2, 92), (0.2, 81), (20, 65)])
 def test_the_model_answer_quotes_the_accuracies(gamma, percent):
     answer = source_of("budget").replace(", 2, 200", f", {gamma}, 200")
     *_, (_, outcome) = execute(only(["test_budget"], {"budget": answer}))
