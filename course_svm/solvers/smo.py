@@ -7,8 +7,8 @@ objective is a parabola,
     gain(t) = (E_j - E_i) t - eta t^2 / 2,
 
 where E_i = sum_k alpha_k y_k K_ik - y_i is the error at point i (b cancels from the difference)
-and eta = K_ii + K_jj - 2 K_ij. SMO picks a pair, moves to the top of the parabola or to the wall
-of the box 0 <= alpha <= C if that comes first, and repeats.
+and eta = K_ii + K_jj - 2 K_ij. SMO picks a pair, moves to the maximum of the parabola, or to a
+bound of 0 <= alpha <= C if that comes first, and repeats.
 
 >>> problem = Problem([[3, 3], [4, 3], [1, 1]], [1, 1, -1])
 >>> solve_smo(problem).alpha.tolist()
@@ -45,8 +45,8 @@ class Move:
     alpha: np.ndarray  # and after it
     violation: float  # by how much the worst pair broke the KKT conditions before the move
     eta: float
-    t_best: float  # the top of the parabola
-    t: float  # the step taken, which is shorter if a wall was in the way
+    t_best: float  # the maximum of the parabola
+    t: float  # the step taken, which is shorter if a bound came first
 
 
 def steps(
@@ -63,14 +63,14 @@ def steps(
     rng = np.random.default_rng(seed)
 
     for turn in count():
-        # How far y alpha can rise, and fall, before alpha leaves the box.
-        room_up = np.where(y > 0, C - alpha, alpha)
-        room_down = np.where(y > 0, alpha, C - alpha)
+        # How far beta = y alpha can rise, and fall, before alpha leaves the box.
+        max_rise = np.where(y > 0, C - alpha, alpha)
+        max_fall = np.where(y > 0, alpha, C - alpha)
 
         # A pair gains when i can rise, j can fall and E_i < E_j. At the optimum there is none.
-        E_up = np.where(room_up > 0, E, np.inf)
-        E_down = np.where(room_down > 0, E, -np.inf)
-        violation = E_down.max() - E_up.min()
+        E_rising = np.where(max_rise > 0, E, np.inf)
+        E_falling = np.where(max_fall > 0, E, -np.inf)
+        violation = E_falling.max() - E_rising.min()
         if violation <= tol:
             return
 
@@ -78,22 +78,22 @@ def steps(
             i, j = turn % problem.n, int(rng.integers(problem.n))
             if E[i] > E[j]:
                 i, j = j, i
-            if E_down[j] - E_up[i] <= tol:
+            if E_falling[j] - E_rising[i] <= tol:
                 continue
         elif selection == "first-order":  # the steepest slope
-            i, j = int(E_up.argmin()), int(E_down.argmax())
+            i, j = int(E_rising.argmin()), int(E_falling.argmax())
         else:  # the same i, with the partner whose parabola is highest: slope^2 / (2 eta)
-            i = int(E_up.argmin())
-            slopes = np.maximum(E_down - E[i], 0)
+            i = int(E_rising.argmin())
+            slopes = np.maximum(E_falling - E[i], 0)
             etas = K[i, i] + K.diagonal() - 2 * K[i]
             almost_zero = np.spacing(abs(K[i, i]) + 1)
             heights = slopes**2 / np.maximum(etas, almost_zero)
             j = int(heights.argmax())
 
-        # Equal points, or an invalid kernel, give eta <= 0: the gain then grows up to the wall.
+        # Equal points, or an invalid kernel, give eta <= 0: the gain then grows up to a bound.
         eta = K[i, i] + K[j, j] - 2 * K[i, j]
         t_best = (E[j] - E[i]) / eta if eta > 0 else np.inf
-        t = min(t_best, room_up[i], room_down[j])
+        t = min(t_best, max_rise[i], max_fall[j])
 
         before, alpha = alpha, alpha.copy()
         alpha[i] = moved(alpha[i], y[i] * t, C[i])
@@ -103,10 +103,10 @@ def steps(
 
 
 def moved(alpha: float, change: float, C: float) -> float:
-    """alpha + change, but exactly on a wall if it ends there: 1e-17 would be a support vector."""
-    wall = C if change > 0 else 0
-    reaches_wall = abs(change) >= abs(wall - alpha) * (1 - 1e-14)
-    return wall if reaches_wall else alpha + change
+    """alpha + change, but exactly on a bound if it ends there: 1e-17 would be a support vector."""
+    bound = C if change > 0 else 0
+    reaches_bound = abs(change) >= abs(bound - alpha) * (1 - 1e-14)
+    return bound if reaches_bound else alpha + change
 
 
 def solve_smo(

@@ -17,7 +17,7 @@ from tests.visuals.test_stories import CELLS, make
 
 SETTINGS = 30  # of the controls, for each widget
 GO_ON = {"descent", "feasible x"}  # a path that diverges, and a set without end
-SIGNPOSTS = {"top, t*": "t*", "projection": ""}  # these can be anywhere, so an arrow points
+SIGNPOSTS = {"maximum, t*": "t*", "projection": ""}  # these can be anywhere, so an arrow points
 CLOUD = 100  # so many markers show a spread, and no one of them matters
 
 

@@ -18,7 +18,7 @@ from tests.visuals.driving import drawn, press, sweep
         ([-1, -1], [[0, 2], [2, 0]]),
     ],
 )
-def test_the_allowed_segment_runs_from_wall_to_wall(y, ends):
+def test_the_allowed_segment_runs_from_bound_to_bound(y, ends):
     ax = Figure().subplots()
     plots.pair_box(ax, [1.5, 0.5], y, C=3)
     assert sorted(drawn(ax, "allowed").tolist()) == ends
@@ -58,6 +58,11 @@ def test_one_step_lands_on_the_best_allowed_point():
 @pytest.fixture(scope="module")
 def run():
     return widgets.smo_run()
+
+
+def test_a_run_opens_before_the_primal_has_risen():
+    primal = drawn(widgets.smo_run().axes[2], "primal")[:, 1]
+    assert len(primal) == 2 and primal[1] < primal[0]
 
 
 def test_a_run_stays_feasible_and_brackets_the_optimum(run):

@@ -24,22 +24,24 @@ def smo_step() -> Live:
         direction = np.array([1, -y_j])
         low, high = (-0.5, 2.0) if y_j < 0 else (-1.0, 0.5)  # where the line leaves the box
         best = slope / eta if eta > 0 else np.copysign(np.inf, slope) if slope else 0.0
-        t, top = float(np.clip(best, low, high)), best if np.isfinite(best) else np.nan
+        t, peak = float(np.clip(best, low, high)), best if np.isfinite(best) else np.nan
 
         def on_parabola(t: Any) -> np.ndarray:
             return np.array([t, slope * t - eta * t**2 / 2])
 
         plots.pair_box(box, alpha, [1, y_j], C)
-        _mark_step(box, alpha + top * direction, alpha + t * direction)
+        _mark_step(box, alpha + peak * direction, alpha + t * direction)
         for span, color, width in [((-2, 3), plots.MUTED, 1), ((low, high), plots.GOOD, 3)]:
             gain.plot(*on_parabola(np.linspace(*span)), color=color, linewidth=width)
         gain.plot(0, 0, "o", color=plots.INK)
         gain.set(xlim=(-2, 3), ylim=(-2, 4.5), xlabel="step $t$", ylabel="gain in $D$")
-        _mark_step(gain, on_parabola(top), on_parabola(t))
+        _mark_step(gain, on_parabola(peak), on_parabola(t))
         plots.legend(box, gain)
 
         where = (
-            f"The top is at t* = {best:.2f}" if np.isfinite(best) else "With η = 0 there is no top"
+            f"The maximum is at t* = {best:.2f}"
+            if np.isfinite(best)
+            else "With η = 0 there is no maximum"
         )
         verdict = (
             "so the step is taken in full" if t == best else f"so the step is clipped to t = {t:g}"
@@ -63,7 +65,7 @@ def smo_step() -> Live:
 def smo_run() -> Live:
     """Step through SMO: the chosen pair, its box and constraint line, and the closing gap."""
     X, y = datasets.blobs(n=16, noise=0.9, seed=0)
-    position = slider("step", 0, 4, 4, 1)  # its end follows the length of the run
+    position = slider("step", 0, 1, 1, 1)  # its end follows the length of the run
 
     @cache
     def run(rule: Selection, C: float) -> tuple[list[Move], list[Solution], np.ndarray]:
@@ -124,11 +126,11 @@ def smo_run() -> Live:
     )
 
 
-def _mark_step(ax: Axes, top: np.ndarray, after: np.ndarray) -> None:
-    ax.plot(*top, "o", ms=12, mfc="none", color=plots.POSITIVE, label="top, t*", zorder=5)
+def _mark_step(ax: Axes, peak: np.ndarray, after: np.ndarray) -> None:
+    ax.plot(*peak, "o", ms=12, mfc="none", color=plots.POSITIVE, label="maximum, t*", zorder=5)
     ax.plot(*after, "D", color=plots.ACCENT, label="after", zorder=5)
-    if np.isfinite(top).all():
-        plots.signpost(ax, after, top, "t*", plots.POSITIVE)
+    if np.isfinite(peak).all():
+        plots.signpost(ax, after, peak, "t*", plots.POSITIVE)
 
 
 def _draw_objectives(ax: Axes, objectives: np.ndarray, step: int) -> None:
