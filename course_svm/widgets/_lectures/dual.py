@@ -1,4 +1,4 @@
-"""Widgets on the dual of the hard margin: its multipliers, and the hill that it climbs."""
+"""Widgets on the dual of the hard margin: its multipliers, and the maximum of its objective."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -142,12 +142,12 @@ def climb_the_dual() -> Live:
     live = Live(draw, controls, panels=2)
     return live.story(
         Step("Start at α₂ = {alpha2}, α₃ = {alpha3}."),
-        Step("Climb to α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=[0.25, 0.3], alpha3=[0.4, 0.3]),
-        Step("The top: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.375, alpha3=0.25),
-        Step("Past the top: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.55, alpha3=0.15),
+        Step("Raise D: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=[0.25, 0.3], alpha3=[0.4, 0.3]),
+        Step("The maximum: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.375, alpha3=0.25),
+        Step("Past the maximum: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.55, alpha3=0.15),
         Step("Move point 3 to {third}.", third=(3, 1)),
-        Step("Climb again, to α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.45, alpha3=0.075),
-        Step("The top is now on the edge: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.5, alpha3=0),
+        Step("Raise D again: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.45, alpha3=0.075),
+        Step("The best α is on the edge: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.5, alpha3=0),
     )
 
 
