@@ -56,7 +56,7 @@ def test_hulls_that_meet_are_explained():
     assert np.array_equal(points(ax)[0], before) and "f = 0" in labels(ax)
 
 
-def test_the_dual_stays_below_the_primal_and_meets_it_at_the_top():
+def test_the_dual_stays_below_the_primal_and_meets_it_at_the_maximum():
     live = widgets.climb_the_dual()
     hill, ax = live.axes
     for values in sweep(live):
@@ -109,7 +109,7 @@ def test_the_bias_is_an_interval_until_C_is_one_half():
         assert np.allclose(drawn(cost, "optimal b")[:, 0], [w - 1, 1 - w])
         assert np.allclose(drawn(cost, "your b"), [b, price]) and price < cost.get_ylim()[1]
     live.set(C=0.5, b=0)
-    assert "are bound" in live.sentence and "0.00 and 0.00.\nOnly b = 0 " in live.sentence
+    assert "are bounded" in live.sentence and "0.00 and 0.00.\nOnly b = 0 " in live.sentence
 
 
 def test_only_the_right_height_separates_each_data_set():

@@ -1,4 +1,4 @@
-"""Widgets on the soft margin: the price of slack, and a bias that is not unique."""
+"""Widgets on the soft margin: the cost of slack, and a bias that is not unique."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -35,7 +35,7 @@ def price_of_slack() -> Live:
         plots.legend(ax, step)
         none, free, bound = (np.sum(solution.kinds == k) for k in ("non-support", "free", "bound"))
         return (
-            f"Non-support: {none}. Free: {free}. Bound: {bound}. "
+            f"Non-support: {none}. Free: {free}. Bounded: {bound}. "
             f"Mistakes: {np.sum(margins <= 0)}.\n"
             f"The margin is {solution.margin:.2f}, and the slacks add up to "
             f"{solution.slack.sum():.2f}."
@@ -68,8 +68,9 @@ def choose_the_bias() -> Live:
         cost.plot(b, yours, "D", color=plots.INK, label="your b")
         plots.legend(ax, cost)
         optimal = f"Every b from {low:g} to {high:g}" if low < high else f"Only b = {low:g}"
+        kind = "free" if best.kinds[0] == "free" else "bounded"
         return (
-            f"Both points have α = {best.alpha[0]:.2f} and are {best.kinds[0]}, and "
+            f"Both points have α = {best.alpha[0]:.2f} and are {kind}, and "
             f"w = {best.w[0]:.2f}. Your slacks are {plane.slack(X, y)[0]:.2f} and "
             f"{plane.slack(X, y)[1]:.2f}.\n"
             f"{optimal} is optimal, at the cost {best.primal:.3f}. Your b costs {yours:.3f}."
