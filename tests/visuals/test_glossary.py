@@ -35,3 +35,20 @@ def test_each_chinese_name_is_given_once_in_the_lecture_that_the_glossary_names_
 def test_the_terms_are_in_alphabetical_order():
     terms = [term.lower() for term, _, _ in glossary()]
     assert terms == sorted(set(terms))
+
+
+def test_the_reference_lists_every_algorithm_box_beside_its_lecture():
+    text = "\n".join(sources(LECTURES[0].with_name("reference.ipynb"), "markdown"))
+    listed = [
+        (lecture, *entry)
+        for lecture, row in re.findall(r"(?m)^\| \[\d+\]\((.+?)\) \| (.+) \|$", text)
+        for entry in re.findall(r"\*\*([\d.]+)\*\* (.+?)(?:<br>|$)", row)
+    ]
+    boxes = [
+        (path.name, *box)
+        for path in LECTURES
+        for box in re.findall(
+            r"\*\*Algorithm ([\d.]+): (.+?)\*\*", "\n".join(sources(path, "markdown"))
+        )
+    ]
+    assert listed == boxes != []
