@@ -82,7 +82,7 @@ def names(ax: Axes, X: ArrayLike, texts: Iterable[object], color: str = INK) -> 
 
 
 def kinds(ax: Axes, solution: Solution | Model, at: ArrayLike | None = None) -> None:
-    """Ring the free support vectors in green, and the bound ones, dashed, in vermilion.
+    """Ring the free support vectors in green, and the bounded ones, dashed, in vermilion.
 
     `at` gives the place of every point in the picture, if that is not the point itself.
     """
@@ -90,7 +90,7 @@ def kinds(ax: Axes, solution: Solution | Model, at: ArrayLike | None = None) -> 
     places = np.asarray(X if at is None else at)
     rings(ax, places[kind == "free"], "free: 0 < α < C", GOOD)
     ax.collections[-1].set_linewidth(2)
-    rings(ax, places[kind == "bound"], "bound: α = C", ACCENT)
+    rings(ax, places[kind == "bound"], "bounded: α = C", ACCENT)
     ax.collections[-1].set(linewidth=1.5, linestyle=(0, (3, 1)))
 
 

@@ -89,7 +89,7 @@ def test_each_kind_of_point_is_ringed_and_lies_on_the_step():
         assert np.isclose(hinge.sum(), plane.slack(X, y).sum(), atol=1e-3)
         assert step.get_xlim()[0] < on_step[:, 0].min() < on_step[:, 0].max() < step.get_xlim()[1]
         share = (alpha / C).round(3)
-        kinds = {"bound: α = C": share == 1, "free: 0 < α < C": (share > 0) & (share < 1)}
+        kinds = {"bounded: α = C": share == 1, "free: 0 < α < C": (share > 0) & (share < 1)}
         for label, chosen in kinds.items():
             assert set(map(tuple, drawn(ax, label))) == set(map(tuple, X[chosen]))
         assert f"Non-support: {np.sum(share == 0)}." in live.sentence

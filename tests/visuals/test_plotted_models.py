@@ -88,7 +88,7 @@ def test_a_linear_model_is_a_hyperplane(ax, SVC):
     margins = SIGNS * model.decision_function(X)
     assert np.allclose(model.decision_function(on(ax, "f = 0")), 0)
     assert np.allclose(abs(model.decision_function(on(ax, "slack")[1::2])), 1)
-    assert rows(on(ax, "bound: α = C")) == rows(X[margins < 0.999])
+    assert rows(on(ax, "bounded: α = C")) == rows(X[margins < 0.999])
     assert rows(on(ax, "free: 0 < α < C")) == rows(X[abs(margins - 1) < 0.001])
 
 
