@@ -28,7 +28,7 @@ def test_level_curves(ax):
         ([[1, 0], [-1, 0], [0, 1]], [-1, -1, 0], set()),
     ],
 )
-def test_a_feasible_region_is_cut_by_its_walls_and_the_view(ax, G, h, corners):
+def test_a_feasible_region_is_cut_by_its_constraints_and_the_view(ax, G, h, corners):
     plots.feasible_region(ax, G, h)
     assert set(map(tuple, drawn(ax, "feasible").round(9))) == corners
 
@@ -51,18 +51,18 @@ def test_the_gradients_line_up_only_at_the_top_and_the_bottom():
         ([2, 2], [1, 1], [0, 0, 1]),
         ([3, 0], [2, 0], [0, 1, 1]),
         ([-1, -1.5], [0, 0], [1, 1.5, 0]),
-        ([2, 0], [2, 0], [0, 0, 0]),  # touching without pushing
+        ([2, 0], [2, 0], [0, 0, 0]),  # active, but with no multiplier
         ([3.9, -1.9], [2, 0], [0, 3.2, 1.6]),  # the star stops at (3.6, -1.6)
     ],
 )
 def test_walls_push_back(walls, target, x, alpha):
     plane, bars = walls.axes
     drag(walls, target)
-    pushes, room = ([bar.get_height() for bar in group] for group in bars.containers)
+    multipliers, slack = ([bar.get_height() for bar in group] for group in bars.containers)
     assert np.allclose(drawn(plane, "optimum x"), x, atol=1e-3)
-    assert np.allclose(pushes, alpha, atol=1e-3)
-    assert np.allclose(room, [*x, 2 - sum(x)], atol=1e-3)
-    assert max(pushes + room) < bars.get_ylim()[1]
+    assert np.allclose(multipliers, alpha, atol=1e-3)
+    assert np.allclose(slack, [*x, 2 - sum(x)], atol=1e-3)
+    assert max(multipliers + slack) < bars.get_ylim()[1]
     assert f"α = ({', '.join(map(str, alpha))})" in walls.sentence
 
 
@@ -90,20 +90,27 @@ def test_the_saddle_lights_a_lamp_for_each_condition():
         assert lamps() == "✓✓✓✓" and "optimal" in live.sentence
 
 
-def test_each_lower_bound_is_the_floor_of_the_drawn_lagrangian():
+def test_each_lower_bound_is_the_minimum_of_the_drawn_lagrangian():
     live = widgets.lower_bounds()
     primal, dual = live.axes
     for _ in sweep(live):
         curve, best = drawn(primal, "L(x, α)")[:, 1], drawn(primal, "feasible x")[:, 1].min()
-        floor = drawn(primal, "floor of L")[0, 1]
-        if floor == -np.inf:
-            assert curve.argmin() in (0, len(curve) - 1) and "no floor" in live.sentence
+        bound = drawn(primal, "minimum of L")[0, 1]
+        if bound == -np.inf:
+            assert curve.argmin() in (0, len(curve) - 1) and "no minimum" in live.sentence
         else:
-            assert np.isclose(floor, curve.min(), atol=1e-3)
+            assert np.isclose(bound, curve.min(), atol=1e-3)
         assert best == drawn(dual, "optimum p*")[0, 1] >= drawn(dual, "D(α)")[:, 1].max()
 
 
+def test_the_dual_function_is_drawn_only_as_far_as_the_chosen_alpha():
+    live = widgets.lower_bounds(start=2)
+    for alpha in [0.3, 5]:
+        live.set(alpha=alpha)
+        assert np.allclose(drawn(live.axes[1], "D(α)")[-1], [alpha, -1 / (4 * alpha)])
+
+
 def test_lower_bounds_can_start_on_any_problem():
-    assert "no floor" in widgets.lower_bounds(start=3).sentence
+    assert "no minimum" in widgets.lower_bounds(start=3).sentence
     with pytest.raises(ValueError, match="numbered 0 to 3"):
         widgets.lower_bounds(start=4)

@@ -14,7 +14,7 @@ from course_svm.widgets._pointer import Pointer
 from course_svm.widgets._story import Step
 
 ZERO = 1e-9  # a slider's 0.1 + 0.2 must count as 0.3
-_WALLS = ["wall 1", "wall 2", "wall 3"]
+_CONSTRAINTS = ["g₁", "g₂", "g₃"]
 
 
 def along_the_constraint() -> Live:
@@ -51,36 +51,35 @@ def along_the_constraint() -> Live:
 
 
 def walls_push_back() -> Live:
-    """Drag a target round a triangle. The walls that hold its nearest point have multipliers."""
+    """Drag a target round a triangle. Only constraints that are active can have α > 0."""
     from course_svm.solvers.qp import solve_qp  # Clarabel and scipy are slow to import
 
     G, h = np.array([[-1, 0], [0, -1], [1, 1]]), np.array([0, 0, 2])
-    target = np.array([3.0, 0.0])
+    target = np.array([2.5, 1.5])
 
     def draw(plane: Axes, bars: Axes) -> str:
         x, _, alpha = solve_qp(np.eye(2), -target, G, h)
         plots.frame(plane, [[-2.0, -2.0], [4.0, 3.5]], pad=0)
         plots.feasible_region(plane, G, h)
-        plots.names(plane, [[-1.5, 0.7], [-0.4, -0.7], [0.4, 1.4]], _WALLS, plots.GOOD)
-        plots.segments(plane, x, target, "pull", plots.POSITIVE, linestyle=":")
+        plots.names(plane, [[-0.8, 0.7], [1.0, -0.7], [0.4, 1.4]], _CONSTRAINTS, plots.GOOD)
+        plots.segments(plane, x, target, "from x to u", plots.POSITIVE, linestyle=":")
         for i in np.flatnonzero(alpha.round(2)):
             plots.arrow(plane, x, -alpha[i] * G[i], f"{i + 1}", plots.ACCENT)
         plane.plot(*target, "*", color=plots.POSITIVE, markersize=12, label="target u")
         plane.plot(*x, "o", color=plots.INK, label="optimum x", zorder=5)
-        room = h - G @ x
-        bars.bar(np.arange(3) - 0.12, alpha, 0.24, color=plots.ACCENT, label="push α")
-        bars.bar(np.arange(3) + 0.12, room, 0.24, color=plots.GOOD, label="room −g(x)")
-        bars.set(xlim=(-0.6, 2.6), ylim=(0, 4.2), ylabel="push, or room")
-        bars.set_xticks(range(3), _WALLS)
+        bars.bar(np.arange(3) - 0.12, alpha, 0.24, color=plots.ACCENT, label="multiplier α")
+        bars.bar(np.arange(3) + 0.12, h - G @ x, 0.24, color=plots.GOOD, label="−g(x)")
+        bars.set(xlim=(-0.6, 2.6), ylim=(0, 4.2), xlabel="constraint", ylabel="α, or −g(x)")
+        bars.set_xticks(range(3), _CONSTRAINTS)
         plots.legend(plane, bars)
         return f"u = {_tuple(target)}, x = {_tuple(x)} and α = {_tuple(alpha)}."
 
     def drag(pointer: Pointer) -> None:
-        target[:] = np.clip(pointer.position.round(1), -1.6, [3.6, 3.1])  # so every push fits
+        target[:] = np.clip(pointer.position.round(1), -1.6, [3.6, 3.1])  # so every arrow fits
 
     live = Live(draw, {}, panels=2, size=(8.6, 3.4), on_pointer=drag, hint="Drag the star.")
     return live.story(
-        Step("The star is outside the triangle.", click_at=(2.5, 1.5)),
+        Step("The star is outside the triangle."),
         Step("Move it closer to the same side.", click_at=(1.7, 0.9)),
         Step("Move it inside.", click_at=(0.7, 0.5)),
         Step("Move it out through another side.", click_at=(0.7, -1.2)),
@@ -126,7 +125,7 @@ def lagrangian_saddle() -> Live:
     controls = {
         "x": slider("x", -2, 3, 1.75, 0.25),
         "alpha": slider("α", -1.5, 5, 1, 0.5),
-        "c": slider("wall c", -1.5, 2, 1, 0.25),
+        "c": slider("bound c", -1.5, 2, 1, 0.25),
     }
 
     def panels(figure: Figure) -> Any:
@@ -134,18 +133,18 @@ def lagrangian_saddle() -> Live:
 
     live = Live(draw, controls, panels=panels, size=(8.8, 3.5), on_pointer=drag)
     return live.story(
-        Step("The wall is at c = {c}, and the dot at x = {x}, α = {alpha}."),
+        Step("Start at c = {c}, x = {x}, α = {alpha}."),
         Step("Only lamp 1 is dark: x = {x}, α = {alpha}.", x=1, alpha=1),
         Step("All four are lit: x = {x}, α = {alpha}.", alpha=2),
         Step("Only lamp 2 is dark: x = {x}, α = {alpha}.", x=0, alpha=0),
         Step("Only lamp 4 is dark: x = {x}, α = {alpha}.", x=2, alpha=4),
         Step(
-            "Only lamp 3 is dark, with the wall at {c}: x = {x}, α = {alpha}.",
+            "Only lamp 3 is dark: c = {c}, x = {x}, α = {alpha}.",
             c=-0.5,
             x=-0.5,
             alpha=-1,
         ),
-        Step("Move the wall to c = {c}, and try the old answer.", c=-1, x=1, alpha=2),
+        Step("Move the bound to c = {c}, and try the old answer.", c=-1, x=1, alpha=2),
         Step("All four are lit again: x = {x}, α = {alpha}.", x=0, alpha=0),
     )
 
@@ -198,30 +197,32 @@ def lower_bounds(start: int = 0) -> Live:
         feasible = x[g(x) <= 0]
         primal.plot(feasible, F(feasible), "o", ms=5, color=plots.GOOD, label="feasible x")
         primal.plot(x, F(x) + alpha * g(x), color=plots.POSITIVE, label="L(x, α)")
-        bounds = [D(a) for a in alphas]
-        dual.plot(alphas, bounds, ".-", markevery=[0], color=plots.ACCENT, label="D(α)")
+        so_far = alphas[alphas < alpha + ZERO]  # the rest is for the reader to predict
+        bounds = [D(a) for a in so_far]
+        dual.plot(so_far, bounds, ".-", markevery=[0], color=plots.ACCENT, label="D(α)")
         dual.plot(alpha, D(alpha), "o", color=plots.ACCENT, label="your α")
-        primal.plot([-3, 3], [D(alpha)] * 2, ":", color=plots.ACCENT, label="floor of L")
+        primal.plot([-3, 3], [D(alpha)] * 2, ":", color=plots.ACCENT, label="minimum of L")
         for ax in (primal, dual):
             ax.axhline(optimum, color=plots.INK, linestyle="--", linewidth=1, label="optimum p*")
         plots.legend(primal, dual)
         if D(alpha) == -np.inf:
             plots.arrow(dual, [alpha, 0.4 * bottom], [0, 0.36 * bottom], "−∞", plots.ACCENT)
-            return f"L has no floor, so D(α) = −∞, which says nothing about p* = {optimum}."
+            return f"L has no minimum, so D(α) = −∞, which says nothing about p* = {optimum}."
         return f"D(α) = {D(alpha) + 0:.3f}, which is {optimum - D(alpha):.3f} below p* = {optimum}."
 
     problems = list(_EXAMPLES)
+    first_alpha = 0.05 if start == 3 else 0.5  # there, 0.5 would show what is to be predicted
     controls = {
         "problem": choice("minimise", problems, problems[start]),
-        "alpha": slider("α", 0, 5, 0.5, 0.05),
+        "alpha": slider("α", 0, 5, first_alpha, 0.05),
     }
     caption = "Minimise {problem}, with α = {alpha}."
-    second = Step(caption, problem=problems[1], alpha=[2, 1, 0.5, 0])
+    second = Step(caption, problem=problems[1], alpha=[0, 0.5, 1, 2])
     stories = [
         [Step(caption, alpha=[0.5, 1, 1.5, 2, 3, 4]), second],
         [second],
         [Step(caption, alpha=[0.5, 1, 2, 3.5, 5])],
-        [Step(caption, alpha=[2, 1, 0.5, 0.2, 0.05, 0])],
+        [Step(caption, alpha=[0.05, 0.2, 0.5, 1, 2, 0])],
     ]
     return Live(draw, controls, panels=2, size=(8.6, 3.3)).story(*stories[start])
 
