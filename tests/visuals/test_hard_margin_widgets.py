@@ -59,7 +59,7 @@ def test_units_turn_the_line_unless_the_features_are_standardised():
             standardised.append(drawn(back, "f = 0"))
         else:
             assert np.allclose(stretch, [1, values["s"]])
-            assert not shows_the_widest_band(back)
+            assert shows_the_widest_band(back) == (values["s"] == 1)
     assert len(standardised) > 1 and np.allclose(standardised, standardised[0])
     live.set(s=1, standardise=False)
     assert " 0° away" in live.sentence and shows_the_widest_band(back)

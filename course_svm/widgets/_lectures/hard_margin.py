@@ -14,7 +14,7 @@ from course_svm.widgets._story import Step
 
 
 def feasible_classifiers() -> Live:
-    """Choose w and b for four points on a line. Each point is a wall in the plane of (w, b)."""
+    """Choose w and b for four points on a line. Each point is a constraint on (w, b)."""
     x, y = np.array([0, 1, 3, 5]), np.array([-1, -1, 1, 1])
     G = -y[:, None] * np.column_stack([x, np.ones(4)])
 
@@ -126,7 +126,7 @@ def feature_scale() -> Live:
         return f"In the original units, the line is {abs(turn):.0f}° away from the line for s = 1."
 
     factors = [0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20]
-    controls = {"s": stops("s", factors, 0.3), "standardise": switch("standardise")}
+    controls = {"s": stops("s", factors, 1), "standardise": switch("standardise")}
     live = Live(draw, controls, panels=2, size=(8.6, 3.4))
     return live.story(
         Step("s = {s}: the original units.", s=1),
