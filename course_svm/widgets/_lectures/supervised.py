@@ -101,10 +101,10 @@ def easy_points() -> Live:
         counts = ", ".join(f"{name} {mistakes.sum()}" for name, mistakes in wrong.items())
         return f"Training mistakes: {counts}."
 
-    live = Live(draw, {"distance": slider("move by", 0, 10, 8, 0.5)}, size=(8.5, 3.2))
+    live = Live(draw, {"distance": slider("move by", 0, 10, 0, 0.5)}, size=(8.5, 3.2))
     return live.story(
-        Step("The group on the right has been moved by {distance}."),
-        Step("Slide it back to {distance}.", distance=[6, 4, 2, 1, 0]),
+        Step("The group on the right is next to the other points."),
+        Step("Move it to the right by {distance}.", distance=[1, 2, 4, 6, 8]),
     )
 
 
