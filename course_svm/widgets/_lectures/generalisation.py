@@ -69,8 +69,8 @@ def _with_margin(margin: float) -> tuple[np.ndarray, np.ndarray]:
     """Points that a line through the origin separates with exactly this margin."""
     X, y = datasets.separable(n=40, gap=0, seed=7)
     across = np.array([0.6, 0.8])
-    push = margin - np.min(y * (X @ across))
-    return X + np.outer(push * y, across), y
+    shift = margin - np.min(y * (X @ across))
+    return X + np.outer(shift * y, across), y
 
 
 def _perceptron_path(X: np.ndarray, y: np.ndarray) -> np.ndarray:
