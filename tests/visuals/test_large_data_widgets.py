@@ -13,8 +13,8 @@ def test_a_slope_is_a_subgradient_when_its_line_stays_below():
     list(sweep(live))
     for w, slope in [(1, 1), (1, 0), (0, -4), (0.5, -3.75), (0.5, -3.5), (0.5, 0.5), (0.5, 0.75)]:
         live.set(w=w, slope=slope)
-        room = drawn(live.axes[0], "P(w)") - drawn(live.axes[0], "your line")
-        assert ("is a subgradient" in live.sentence) == np.all(room >= -1e-9)
+        height = drawn(live.axes[0], "P(w)") - drawn(live.axes[0], "your line")
+        assert ("is a subgradient" in live.sentence) == np.all(height >= -1e-9)
     live.set(w=0.5, slope=0)
     assert "minimum" in live.sentence
 
