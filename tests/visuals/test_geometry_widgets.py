@@ -61,16 +61,16 @@ def test_no_line_beats_the_margin_but_the_sliders_come_close():
     for values in sweep(live):
         angle = np.radians(values["angle"])
         w = np.array([np.cos(angle), np.sin(angle)])
-        room = y * (X @ w - values["shift"])
+        margins = y * (X @ w - values["shift"])
         assert np.allclose(drawn(ax, "your line") @ w, values["shift"])
         assert ("optimal line" in labels(ax)) == values["reveal"]
-        if room.min() > 0:
-            assert f"Your margin is {room.min():.4f}" in live.sentence
+        if margins.min() > 0:
+            assert f"Your margin is {margins.min():.4f}" in live.sentence
             assert np.allclose(
-                distances(drawn(ax, "your line"), drawn(ax, "your margin")), room.min()
+                distances(drawn(ax, "your line"), drawn(ax, "your margin")), margins.min()
             )
         else:
-            assert np.array_equal(drawn(ax, "wrong side"), X[room <= 0])
+            assert np.array_equal(drawn(ax, "wrong side"), X[margins <= 0])
 
     angles = np.radians(np.arange(0, 120, 0.5))
     heights = X @ [np.cos(angles), np.sin(angles)]

@@ -115,7 +115,7 @@ def rescaling() -> Live:
 
 
 def beat_the_margin() -> Live:
-    """Turn and shift a line by hand, and try to leave it more room than the optimal line has."""
+    """Turn and shift a line by hand, and try to give it a wider margin than the optimum has."""
     X, y = datasets.separable()
     solution = solve(Problem(X, y))
     optimum, record = solution.hyperplane, 0.0
@@ -123,18 +123,18 @@ def beat_the_margin() -> Live:
     def draw(ax: Axes, angle: float, shift: float, reveal: bool) -> str:
         nonlocal record
         plane = Hyperplane([np.cos(np.radians(angle)), np.sin(np.radians(angle))], -shift)
-        room = plane.geometric_margins(X, y)
-        margin, record = room.min(), max(record, room.min())
+        margins = plane.geometric_margins(X, y)
+        margin, record = margins.min(), max(record, margins.min())
         plots.points(ax, X, y)
         plots.sides(ax, plane)
         plots.hyperplane(ax, plane, "your line")
         if margin > 0:
             plots.margins(ax, plane.canonical(X, y), "your margin")
-            plots.rings(ax, X[room.argmin()], "nearest point")
+            plots.rings(ax, X[margins.argmin()], "nearest point")
             verdict = f"Your margin is {margin:.4f}, {margin / optimum.margin:.1%} of the optimum."
         else:
-            plots.rings(ax, X[room <= 0], "wrong side", plots.ACCENT)
-            verdict = f"Your line gets {np.sum(room <= 0)} of the {len(y)} points wrong."
+            plots.rings(ax, X[margins <= 0], "wrong side", plots.ACCENT)
+            verdict = f"Your line gets {np.sum(margins <= 0)} of the {len(y)} points wrong."
         if reveal:
             plots.hyperplane(ax, optimum, "optimal line", plots.GOOD, linestyle="-.")
             plots.rings(ax, X[solution.support], "its nearest points", plots.GOOD)
