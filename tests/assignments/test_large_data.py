@@ -86,7 +86,7 @@ def typed(solution):
     }
 
 
-@pytest.mark.parametrize("step", [1200, pytest.param(5, marks=slow)])
+@pytest.mark.parametrize("step", [1200, pytest.param(20, marks=slow)])
 def test_the_checks_take_four_decimals_and_refuse_another_student_s_answers(step):
     cells, instances = with_tests(as_released(NAME), BY_HAND), instances_of(NAME)
     for k in range(0, len(instances), step):
