@@ -12,7 +12,7 @@ from course_svm.checks._packed.recorded import recorded
 from course_svm.checks._packed.seal import sealed
 from course_svm.checks._problem import given, problem, tex
 from course_svm.checks._run import judged_later, preview, run
-from course_svm.checks._values import array, close, equal, integers, number, parts, truth
+from course_svm.checks._values import array, close, contrast, equal, integers, number, parts, truth
 
 __all__ = [
     "Drawing",
@@ -22,6 +22,7 @@ __all__ = [
     "array",
     "choice",
     "close",
+    "contrast",
     "derivation",
     "equal",
     "failure",

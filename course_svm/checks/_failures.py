@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from course_svm.checks._clues.findings import Finding
 from course_svm.checks._outcome import Mistake, Outcome, Result
 
 WIDTH = 80  # nbgrader's Validate dialog cuts longer lines off
@@ -45,6 +46,9 @@ class WrongAnswer(Failure):
 
     heading = "Not right yet"
     error = ""  # the name of the exception, if the student's code raised one
+    # Given the names of the function's parameters, this works out how the answer differs. A check
+    # may catch a failure and still pass, so `run` calls it only at the end.
+    clues: Callable[[list[str]], list[Finding]] | None = None
 
     def __init__(self, message: object = "", mistake: Mistake | None = None) -> None:
         if isinstance(message, Mistake):

@@ -26,14 +26,17 @@ def formula(
     `using` lists the only symbols that it may contain. `where` says what a symbol stands for:
     an expression, a (low, high) range, a list of values, "diagonal" or "symmetric".
     """
-    from course_svm.checks._symbolic.algebra import Comparison  # imports sympy, which is slow
+    from course_svm.checks._clues.terms import faults  # imports sympy, which is slow
+    from course_svm.checks._symbolic.algebra import Comparison
 
     comparison = Comparison(expected, where or {}, using or [], [m.answer for m in mistakes])
     expression = comparison.read(answer, "Your formula")
     _typeset(comparison.latex([expression]))
     if difference := comparison.difference(expression, expected):
         mistake = next((m for m in mistakes if comparison.same(expression, m.answer)), None)
-        raise WrongAnswer(difference.tell("your formula", "the right one").strip(), mistake)
+        failure = WrongAnswer(difference.tell("your formula", "the right one").strip(), mistake)
+        failure.clues = lambda _: faults(comparison, expression, expected, "Your formula")
+        raise failure
     comparison.require_explicit(expression, "Your formula", using)
 
 
@@ -53,6 +56,7 @@ def derivation(
     At least `steps` different lines must be new. The last must contain only the symbols in
     `using` and satisfy `reached`; `goal` is the sentence that tells the student so.
     """
+    from course_svm.checks._clues.terms import faults
     from course_svm.checks._symbolic.algebra import Comparison
 
     require_present(lines, "The derivation")
@@ -74,7 +78,9 @@ def derivation(
             before = f"line {k - 1}" if k > 1 else "the starting expression"
             witness = difference.tell(f"line {k}", before)
             verdict = vouched(f"Line {k} is the first wrong line.")
-            raise WrongAnswer(f"{verdict} {witness}".strip(), mistake)
+            failure = WrongAnswer(f"{verdict} {witness}".strip(), mistake)
+            failure.clues = lambda _: faults(comparison, line, target, f"Line {k}")  # noqa: B023
+            raise failure
 
     new = len(set(map(_spelling, lines)) - {_spelling(start)})
     require(new, f"Copying the question is not a derivation. {goal}", mistake="Question copied")

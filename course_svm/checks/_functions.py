@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from course_svm.checks._answers import student_code
 from course_svm.checks._answers.sizes import listed
-from course_svm.checks._answers.student_code import copied, quote, shorten, vouched
+from course_svm.checks._answers.student_code import DIGITS, copied, digits_apart, quote, vouched
+from course_svm.checks._clues.differences import Trial, differences, same
+from course_svm.checks._clues.experiments import mending, simplified
+from course_svm.checks._clues.findings import Finding, Pattern
 from course_svm.checks._failures import WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.recorded import is_being_recorded
-from course_svm.checks._values import TOLERANCE, agrees, matches, number
+from course_svm.checks._values import TOLERANCE, agrees, close, matches, number, read_like
 
 Function = Callable[..., Any]
 Case = tuple[Any, ...]
+
+LONGEST_RESULT = 60  # characters, past which a message shows only one wrong entry
 
 _RAISED = object()
 _OVERFLOWS = ("OverflowError", "FloatingPointError", "ZeroDivisionError")
@@ -28,19 +34,26 @@ def function(
     cases: Iterable[Case],
     *,
     mistakes: Sequence[Mistake] = (),
+    working: Function | None = None,
     tolerance: float = TOLERANCE,
     scale: float = 1.0,
 ) -> None:
     """The answer must return what `reference` does for each tuple of arguments in `cases`.
 
     A failure shows the smallest case that fails. A mistake is named only if its function behaves
-    like the student's on every case, so a coincidence on one input does not mislead.
+    like the student's on every case, so a coincidence on one input does not mislead. Otherwise
+    the message says how the results differ or, failing that, shows the `working`: a function of
+    the same arguments that gives some values on the way to the result, in a dict.
     """
     cases = _smallest_first(answer, cases)
-    for known in mistakes:
-        if is_being_recorded(known.answer):  # the model answer is right, so nothing else calls it
-            for case in cases:
-                _outcome(known.answer, case)
+    # The model answer is right, so nothing else would ask for these values.
+    others: list[Any] = [working, *(one.answer for one in mistakes)]
+    for known in filter(is_being_recorded, others):
+        for case in cases:
+            _outcome(known, case)
+    for *_, simpler in simplified(cases) if is_being_recorded(reference) else ():
+        for case in simpler:
+            _outcome(reference, case)
 
     origins = student_code.origins
 
@@ -50,10 +63,10 @@ def function(
         is_ours = answers == (origins and origins.answers)  # or the reference called their code
         result = _settled(answer(*copied(case)))
         if not agrees(result, expected, "The result", tolerance, scale):
-            right = _rounded(expected)
+            name, yours, right = _told_apart(result, expected, tolerance, scale)
             if is_ours:
                 vouched(f" {right}.", case)
-            raise WrongAnswer(f"The result is {_rounded(result)}, but it should be {right}.")
+            raise WrongAnswer(f"{name} is {yours}, but it should be {right}.")
 
     for case in cases:
         try:
@@ -62,7 +75,82 @@ def function(
             mistake = _recognise(answer, mistakes, cases, tolerance, scale)
             _outcome(answer, case)  # so that this is the call which the message quotes
             failure.mistake = mistake or failure.mistake
+            failure.clues = _Search(answer, reference, cases, case, working).clues
             raise
+
+
+@dataclass
+class _Search:
+    """For what is wrong with a function that has failed on the case `shown`."""
+
+    answer: Function
+    reference: Function
+    cases: list[Case]
+    shown: Case
+    working: Function | None
+
+    def clues(self, names: list[str]) -> list[Finding]:
+        names = names if all(len(case) == len(names) for case in self.cases) else []
+        wanted = [_outcome(self.reference, case) for case in self.cases]
+        if any(one is _RAISED for one in wanted):
+            return []
+        trials = [
+            Trial(
+                self._result(case, right),
+                read_like(right, right),
+                dict(zip(names, case, strict=False)),
+            )
+            for case, right in zip(self.cases, wanted, strict=True)
+        ]
+        found = differences(trials, "Your result")
+        if any(one.is_whole for one in found):
+            return found
+        if names and len(self.cases) > 1:
+            if mended := next(self._mended(names, wanted), None):
+                return [mended]
+            found += list(self._right_when_simpler(names))[:1]
+        working = self._working() if trials[self.cases_before].got is not None else []
+        found.sort(key=lambda one: one.pattern is Pattern.PART_RIGHT)  # the end may be cut off
+        return [*found[:2], *working, *found[2:]]
+
+    @property
+    def cases_before(self) -> int:
+        return [case is self.shown for case in self.cases].index(True)
+
+    def _result(self, case: Case, right: Any) -> Any:
+        result = _outcome(self.answer, case)
+        return None if result is _RAISED else read_like(result, right)
+
+    def _gives(self, cases: list[Case], wanted: list[Any]) -> bool:
+        order = sorted(range(len(cases)), key=lambda k: k != self.cases_before)
+        return all(
+            same(self._result(cases[k], wanted[k]), read_like(wanted[k], wanted[k])) for k in order
+        )
+
+    def _mended(self, names: list[str], wanted: list[Any]) -> Iterator[Finding]:
+        return (found for found, other in mending(self.cases, names) if self._gives(other, wanted))
+
+    def _right_when_simpler(self, names: list[str]) -> Iterator[Finding]:
+        for place, value, cases in simplified(self.cases):
+            wanted = [_outcome(self.reference, case) for case in cases]
+            is_known = all(one is not _RAISED for one in wanted)
+            # One or two different results are too easy to hit.
+            if is_known and len(set(map(quote, wanted))) > 2 and self._gives(cases, wanted):
+                pattern = Pattern.RIGHT_AT_ALL if np.ndim(cases[0][place]) else Pattern.RIGHT_AT
+                yield Finding(
+                    pattern, {"it": "Your result", "what": f"`{names[place]}`", "value": value}
+                )
+
+    def _working(self) -> list[Finding]:
+        steps: Any = _outcome(self.working, self.shown) if self.working else _RAISED
+        if steps is _RAISED:
+            return []
+        values = {name: read_like(value, value) for name, value in steps.items()}
+        told = [
+            f"{name} = {quote(steps[name]) if v is None else _rounded(v)}"
+            for name, v in values.items()
+        ]
+        return [Finding(Pattern.WORKING, {"values": vouched("; ".join(told), self.shown)})]
 
 
 def finite(answer: Function, cases: Iterable[Case], mistake: Mistake) -> None:
@@ -150,15 +238,35 @@ def _size(case: Case) -> int:
     return sum(np.asarray(argument, dtype=object).size for argument in case)
 
 
-def _rounded(value: Any) -> str:
+def _told_apart(result: Any, expected: Any, tolerance: float, scale: float) -> tuple[str, str, str]:
+    """What to call the result, its value and the right one. Of a long one, only a wrong piece."""
+    name = "The result"
+    got, wanted = read_like(result, expected), read_like(expected, expected)
+    while isinstance(wanted, tuple):
+        k = [matches(*pair, tolerance, scale) for pair in zip(got, wanted, strict=True)].index(
+            False
+        )
+        name, got, wanted = f"Part {k + 1} of the result", got[k], wanted[k]
+    digits = digits_apart(got, wanted)
+    if (
+        isinstance(wanted, np.ndarray)
+        and max(len(_rounded(one, digits)) for one in (got, wanted)) > LONGEST_RESULT
+    ):
+        at = next(
+            at
+            for at in np.ndindex(wanted.shape)
+            if not close(got[at], wanted[at], tolerance, scale=scale)
+        )
+        name, got, wanted = f"{name} at {list(at)}", got[at], wanted[at]
+        digits = digits_apart(got, wanted)
+    return name, _rounded(got, digits), _rounded(wanted, digits)
+
+
+def _rounded(value: Any, digits: int = DIGITS) -> str:
     if isinstance(value, set) and not value:
         return "empty"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_rounded, value))})"
-    if isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind == "f":
-        text = np.array2string(
-            np.asarray(value), separator=", ", formatter={"float_kind": "{:.7g}".format}
-        )
-        return shorten(" ".join(text.split()))
-    is_counts = isinstance(value, np.ndarray) and value.dtype.kind in "iu"
-    return quote(value.tolist() if is_counts else value)
+    if isinstance(value, np.ndarray) and value.ndim:
+        return f"[{', '.join(_rounded(entry, digits) for entry in value[:LONGEST_RESULT])}]"
+    if isinstance(value, float | np.ndarray):
+        return f"{value + 0.0:.{10 if value % 1 == 0 else digits}g}"
+    return quote(value, LONGEST_RESULT)

@@ -9,7 +9,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import partial
 from types import FunctionType
 from typing import Any
@@ -18,8 +18,12 @@ import numpy as np
 
 from course_svm.checks._aids.watch import call_answer
 from course_svm.checks._answers.student_code import Notebook, StudentFunction, copied, shorten
+from course_svm.checks._clues.findings import Finding, Pattern, sentences
 from course_svm.checks._failures import CheckError, Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import JUDGED_LATER, MIME_TYPE, VARIABLE, Outcome
+
+LONGEST_MESSAGE = 490  # characters, to which the clues and the quoted call are fitted
+ROOM_FOR_CALL = 160  # characters that only the first clue may take from the quoted call
 
 
 def run(check: Callable[..., object]) -> None:
@@ -71,10 +75,32 @@ def _call(check: Callable[..., object]) -> None:
         raise
     except (Exception, SystemExit) as error:
         failure = _failure_of(error, check, notebook)
-        if isinstance(failure, WrongAnswer) and notebook.last_call:
-            call = f"The check had called\n    {notebook.last_call()}"
-            failure.message = f"{failure.message}\n{call}".strip()
+        if isinstance(failure, WrongAnswer):
+            _explain(failure, notebook)
         raise failure.with_traceback(error.__traceback__) from None
+
+
+def _explain(failure: WrongAnswer, notebook: Notebook) -> None:
+    """Add the last call and, unless a mistake is named, as many clues as there is room for."""
+    call, found = notebook.last_call, []
+    if not failure.mistake:
+        names, unused = call.parameters() if call else ([], [])
+        found = [
+            Finding(Pattern.UNUSED, {"what": f"`{name}`"})
+            for name in unused[:2]
+            if not failure.error
+        ]
+        # The search calls the student's code again, and nobody wants to read what that prints.
+        # The verdict stands, even if their results are too odd to be searched.
+        with redirect_stdout(io.StringIO()), stderr_as_a_note(), suppress(Exception):
+            found += failure.clues(names) if failure.clues else []
+    opening = "The check had called\n    " if call else ""
+    room = LONGEST_MESSAGE - len(str(failure)) - len(opening)
+    kept = min(len(call.described(room)), ROOM_FOR_CALL) if call else 0
+    while found and len(sentences(found)) > room - (kept if len(found) > 1 else kept // 2):
+        found.pop()
+    quoted = opening + call.described(room - len(sentences(found))) if call else ""
+    failure.message = "\n".join(filter(None, [failure.message, quoted, sentences(found)]))
 
 
 def _answers(check: Callable[..., object], notebook: Notebook) -> dict[str, Any]:

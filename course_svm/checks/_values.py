@@ -1,6 +1,6 @@
 """Read an answer in whatever form the student gave it, and compare values."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from course_svm.checks._answers.sizes import MOST_ENTRIES, listed
 from course_svm.checks._answers.student_code import quote, vouched
+from course_svm.checks._clues.differences import Trial, differences, wrong_terms
+from course_svm.checks._clues.findings import sentences
 from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 
@@ -26,7 +28,11 @@ def array(
     except (TypeError, ValueError, ArithmeticError):
         kind = "be a real number" if shape == () else "hold real numbers, in order"
         raise WrongAnswer(f"{name} should {kind}, but it is {quote(value)}.") from None
-    require(~np.isnan(numbers), f"{name} contains nan, which stands for 'not a number'.")
+    require(
+        ~np.isnan(numbers),
+        f"{name} contains nan, which stands for 'not a number'. It comes from 0 / 0, 0 * inf, the "
+        "mean of nothing, or the root or log of a negative number.",
+    )
     if finite:
         require(np.isfinite(numbers), f"{name} contains an infinite value.")
     if shape is None:
@@ -53,11 +59,19 @@ def truth(value: Any, name: str) -> bool:
 def integers(value: Any, name: str) -> set[int]:
     """The answer as a set of whole numbers, such as indices: order and repeats do not count."""
     is_set = isinstance(value, Iterable) and not isinstance(value, str | np.ndarray)
-    numbers = array(listed(value) if is_set else value, name).squeeze()
+    entries = listed(value) if is_set else value
+    not_whole = f"{name} should be a list of whole numbers, but it is {quote(value)}."
+    try:
+        numbers = array(entries, name).squeeze()
+    except WrongAnswer:
+        require(value is None, not_whole)
+        raise
     require(
-        numbers.ndim <= 1 and (numbers % 1 == 0).all(),
-        f"{name} should be a list of whole numbers, but it is {quote(value)}.",
+        np.asarray(entries).dtype != bool or not numbers.size,
+        f"{name} holds True and False, but should hold numbers. np.flatnonzero gives the places "
+        "at which a mask is True.",
     )
+    require(numbers.ndim <= 1 and (numbers % 1 == 0).all(), not_whole)
     return {int(entry) for entry in numbers.flat}
 
 
@@ -97,10 +111,41 @@ def equal(
     for mistake in mistakes:
         if not matches(value, expected, tolerance) and matches(value, mistake.answer, tolerance):
             raise WrongAnswer(mistake)
-    require(
-        agrees(value, expected, name, tolerance),
-        f"{name} is {quote(value)}, which is not right. {hint}".strip(),
-    )
+    if not agrees(value, expected, name, tolerance):
+        failure = WrongAnswer(f"{name} is {quote(value)}, which is not right. {hint}".strip())
+        trial = Trial(read_like(value, expected), read_like(expected, expected))
+        failure.clues = lambda _: differences([trial], name, is_secret=True)
+        raise failure
+
+
+def contrast(
+    value: ArrayLike, expected: ArrayLike, name: str, terms: Mapping[str, ArrayLike] | None = None
+) -> str:
+    """How one array differs from another, in sentences for a message. Empty if no pattern holds.
+
+    `terms` names some arrays that add up to `expected`, so that the wrong one can be told.
+    """
+    got, wanted = _floats(value), _floats(expected)
+    found = differences([Trial(got, wanted)], name)
+    if terms and got.shape == wanted.shape and not any(one.is_whole for one in found):
+        found = wrong_terms(got, {k: _floats(v) for k, v in terms.items()}, are_right=True) or found
+    return sentences(found)
+
+
+def read_like(value: Any, expected: Any) -> Any:
+    """The value as the same kind of thing as `expected`, though of any shape; or else None."""
+    try:
+        if isinstance(expected, bool | np.bool_):
+            return truth(value, "")
+        if isinstance(expected, set | frozenset):
+            return integers(value, "")
+        if isinstance(expected, tuple):
+            return tuple(map(read_like, parts(value, "", len(expected)), expected))
+        numbers, shape = array(value, "", finite=False), _floats(expected).shape
+    except (WrongAnswer, NotAttempted, TypeError, ValueError):
+        return None
+    is_line = len(shape) <= 1 and numbers.squeeze().ndim <= 1 and numbers.size == np.prod(shape)
+    return numbers.reshape(shape) if is_line else numbers
 
 
 def agrees(value: Any, expected: Any, name: str, tolerance: float, scale: float = 1.0) -> bool:
@@ -177,6 +222,8 @@ def _in_words(shape: tuple[int | None, ...]) -> str:
             return "a vector"
         case (None, None):
             return "a matrix, given as a list of rows"
+        case (rows, None):
+            return f"a matrix with {rows} rows"
         case (length,):
             return f"a vector of length {length}"
     return f"an array of shape {shape}".replace("None", "any")

@@ -1,14 +1,17 @@
 """Call a student's function on copies of its arguments, and describe what went wrong in it."""
 
 import copy
+import dis
 import inspect
 import linecache
+import re
 import traceback
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial, wraps
-from types import CodeType
+from functools import wraps
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
@@ -19,7 +22,9 @@ from course_svm.checks._answers.sizes import require_modest
 from course_svm.checks._failures import Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import LINE_OF_CODE
 
-LONGEST_QUOTE = 400  # characters of one value in a message
+LONGEST_QUOTE = 130  # characters of one value in a message
+LONGEST_REPORT = 435  # characters about an error, which leaves a few for the call
+DIGITS = 4  # of a float in a message, unless it takes more to tell two apart
 
 # In the judge's process this is set, and the functions in OPERATIONS run in the student's kernel.
 ask_the_kernel: Callable[..., Any] | None = None
@@ -48,11 +53,29 @@ def beside_the_answers(operation: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @dataclass
+class Call:
+    """A call of one of the student's functions."""
+
+    name: str
+    function: Any
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+    def described(self, room: int) -> str:
+        return _describe_call(self.name, self.function, self.args, self.kwargs, room)
+
+    def parameters(self) -> tuple[list[str], list[str]]:
+        """The names of the arguments, and of those which the function never reads."""
+        names, unused = _parameters(self.function, len(self.args))
+        return [str(name)[:30] for name in names], [str(name)[:30] for name in unused]
+
+
+@dataclass
 class Notebook:
     """The student's variables, and the call that a check made into them most recently."""
 
     variables: dict[str, Any]
-    last_call: Callable[[], str] | None = None
+    last_call: Call | None = None
 
     @beside_the_answers
     def answer(self, name: str, is_needed: bool) -> Any:
@@ -96,18 +119,30 @@ class Notebook:
     def failure_of(self, error: BaseException, name: str) -> Failure:
         """What to tell the student about an error that came out of their code."""
         line = self.line_that_raised(error)
-        if isinstance(error, NotImplementedError) and line:
+        if isinstance(error, NotImplementedError) and line and "NotImplemented" in line:
             if self._has_leftover(error):
                 return WrongAnswer(f"It is {line}", LEFTOVER)
             return NotAttempted(f"Your code still raises NotImplementedError {line}")
-        what = with_advice(f"{type(error).__name__}: {shorten(str(error))}", line or "")
+        what = with_advice(f"{type(error).__name__}: {error}", line or "")
+        if line and isinstance(error, ValueError | IndexError | TypeError):
+            shapes = self._shapes_in(error)
+            what += f"\nThe shapes there: {shapes}." * (
+                0 < len(shapes) < LONGEST_REPORT - 100 - len(line + what)
+            )
         if line:
-            where = f"Your code raised an error {line}"
+            where = shorten(f"Your code raised an error {line}", LONGEST_REPORT - len(what))
         else:
             where = f"`{name}` could not be called as the question describes."
         failure = WrongAnswer(f"{where}\n{what}")
         failure.error = type(error).__name__
         return failure
+
+    def _shapes_in(self, error: BaseException) -> str:
+        """Those of the arrays and matrices that the student's failing line names."""
+        steps = [
+            s for s in traceback.walk_tb(error.__traceback__) if s[0].f_globals is self.variables
+        ]
+        return _shapes_at(*steps[-1]) if steps else ""
 
     def _has_leftover(self, error: BaseException) -> bool:
         *_, (frame, number) = traceback.walk_tb(error.__traceback__)
@@ -127,18 +162,57 @@ class StudentFunction:
         # Symbols and Axes are the same on every call, so quoting them would tell nothing.
         is_data = not any(hasattr(a, "free_symbols") or hasattr(a, "transData") for a in args)
         call = self.name, self.function, args, kwargs
-        self.notebook.last_call = partial(_describe_call, *call) if is_data else None
+        self.notebook.last_call = Call(*call) if is_data else None
         return self.notebook.call(*call, np.geterr())
 
 
 @beside_the_answers
-def _describe_call(name: str, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
+def _describe_call(
+    name: str, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], room: int
+) -> str:
     try:
         named = inspect.signature(function).bind(*args, **kwargs).arguments
-        shown = [f"{parameter}={quote(value)}" for parameter, value in named.items()]
+        return written_call(name, [(f"{key}=", value) for key, value in named.items()], room)
     except (TypeError, ValueError):
-        shown = [quote(value) for value in (*args, *kwargs.values())]
-    return f"{name}({', '.join(shown)})"
+        return written_call(name, [("", value) for value in (*args, *kwargs.values())], room)
+
+
+def written_call(name: str, arguments: Sequence[tuple[str, Any]], room: int) -> str:
+    """The call in `room` characters, for which the longest arguments are cut first."""
+    for longest in range(max(room, 20), 19, -10):
+        call = f"{name}({', '.join(key + quote(value, longest) for key, value in arguments)})"
+        if len(call) <= room:
+            return call
+    return f"{name}(...)"
+
+
+@beside_the_answers
+def _parameters(function: Any, count: int) -> tuple[list[str], list[str]]:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    if not inspect.isfunction(function) or not code or code.co_argcount < count:
+        return [], []
+    loaded = [one.argval for one in dis.get_instructions(code) if "LOAD" in one.opname]
+    used = {
+        *code.co_cellvars,
+        *(n for one in loaded for n in (one if type(one) is tuple else [one])),
+    }
+    names = list(code.co_varnames[:count])
+    return names, [name for name in names if name not in used]
+
+
+def _shapes_at(frame: FrameType, number: int) -> str:
+    line, known = (
+        linecache.getline(frame.f_code.co_filename, number),
+        frame.f_globals | dict(frame.f_locals),
+    )
+    values: dict[str, Any] = {
+        name: known.get(name) for name in re.findall(r"(?<![\w.])[^\W\d]\w*", line)
+    }
+    return ", ".join(
+        f"`{name}` {value.shape}"
+        for name, value in values.items()
+        if isinstance(value, np.ndarray) or getattr(type(value), "is_Matrix", False) is True
+    )
 
 
 def _function_name(code: CodeType) -> str:
@@ -158,27 +232,44 @@ def copied(value: Any) -> Any:
     return copy.copy(value) if isinstance(value, np.ndarray | set) else value
 
 
-def quote(value: Any) -> str:
-    """A value as a student could type it, cut short if it is long."""
+def quote(value: Any, longest: int = LONGEST_QUOTE) -> str:
+    """A value as a student could type it, with its floats rounded, and cut short if it is long."""
     if isinstance(value, np.ndarray):
-        if value.size > LONGEST_QUOTE:
-            return f"<an array of shape {value.shape}>"
-        return shorten(f"np.array({value.tolist()})")
+        text = f"np.array({_plain(value)})" if value.size < longest else ""
+        summary = f"<an array of shape {value.shape}>"
+        return text if 0 < len(text) <= max(longest, len(summary)) else summary
     if isinstance(value, np.random.Generator):
         return "np.random.default_rng()"
-    if isinstance(value, np.generic):
-        return repr(value.item())
     if inspect.isfunction(value):
         return value.__name__
-    return shorten(repr(_plain(value)))
+    return shorten(repr(_plain(value)), longest)
 
 
 def _plain(value: Any, depth: int = 3) -> Any:
     """Python's numbers in place of numpy's, which print as np.float64(1.0)."""
     if type(value) in (list, tuple, set) and depth:
         return type(value)(_plain(item, depth - 1) for item in value)
-    return value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float | np.ndarray | np.generic) and np.asarray(value).dtype.kind == "f":
+        exact = np.asarray(value)
+        tidy = np.reshape([_tidy(float(entry)) for entry in exact.flat], exact.shape)
+        # Some cases are all about floats that differ in their last digit.
+        return (tidy if len(np.unique(tidy)) == len(np.unique(exact)) else exact).tolist()
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
-def shorten(text: str) -> str:
-    return text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + " ..."
+def _tidy(number: float) -> float:
+    return number if len(repr(number)) <= 2 * DIGITS else float(f"{number:.{DIGITS}g}")
+
+
+def digits_apart(one: Any, other: Any) -> int:
+    """How many digits it takes to show that two arrays of numbers differ."""
+    with suppress(TypeError, ValueError):
+        a, b = np.asarray(one, dtype=float), np.asarray(other, dtype=float)
+        with np.errstate(all="ignore"):
+            gap = np.nanmax(np.abs(a - b) / np.maximum(np.abs(a), np.abs(b)), initial=0)
+        return DIGITS if gap > 2e-3 else 7
+    return DIGITS
+
+
+def shorten(text: str, longest: int = LONGEST_QUOTE) -> str:
+    return text if len(text) <= longest else text[: longest - 4] + " ..."

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from course_svm.checks._answers.sizes import bottom_up
-from course_svm.checks._answers.student_code import quote
+from course_svm.checks._answers.student_code import written_call
 from course_svm.checks._outcome import WITHHELD
 from course_svm.checks._remote import copies, tables
 from course_svm.checks._remote.stand_ins import StandIn
@@ -41,9 +41,9 @@ class Origins:
     def received(self, operation: str, arguments: tuple[Any, ...], reply: Any) -> None:
         self.answers += 1
         if operation == "_describe_call":
-            name, _, args, kwargs = arguments
-            self._describe_again(str(reply), name, args, kwargs)
-        else:
+            name, _, args, kwargs, room = arguments
+            self._describe_again(str(reply), name, args, kwargs, room)
+        elif operation != "_parameters":
             self._note(reply, is_ours=False)
 
     def summary(self, message: str) -> dict[str, Any]:
@@ -62,14 +62,18 @@ class Origins:
         if len(self._is_ours) <= _MOST_MARKS:
             self._is_ours |= dict.fromkeys(_marks(value).difference(self._is_ours), is_ours)
 
-    def _describe_again(self, described: str, name: str, args: Any, kwargs: dict[str, Any]) -> None:
+    def _describe_again(
+        self, described: str, name: str, args: Any, kwargs: dict[str, Any], room: int
+    ) -> None:
         """The kernel has described a call, and could have said anything. Describe it again."""
+        given = [*(("", one) for one in args), *((f"{key}=", one) for key, one in kwargs.items())]
+        shown = [(key, one if self.is_ours(one) else _Withheld()) for key, one in given]
+        self.vouched[described] = written_call(name, shown, room)
 
-        def shown(value: Any) -> str:
-            return quote(value) if self.is_ours(value) else WITHHELD
 
-        arguments = [*map(shown, args), *(f"{key}={shown(one)}" for key, one in kwargs.items())]
-        self.vouched[described] = f"{name}({', '.join(arguments)})"
+class _Withheld:
+    def __repr__(self) -> str:
+        return WITHHELD
 
 
 def _within(value: Any) -> Iterable[Any]:

@@ -5,7 +5,8 @@ Two different analytic functions agree at a random point with probability zero, 
 which they differ is something to show the student.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -14,7 +15,7 @@ import numpy as np
 import sympy as sp
 from sympy.core.symbol import Str
 
-from course_svm.checks._answers.student_code import quote, shorten, vouched
+from course_svm.checks._answers.student_code import DIGITS, digits_apart, quote, shorten, vouched
 from course_svm.checks._failures import WrongAnswer, require
 from course_svm.checks._packed.recorded import Formula
 from course_svm.checks._symbolic.points import Point, random_point, value_at
@@ -27,6 +28,7 @@ TABLE_POINTS = 8  # for indexed symbols, which are between the two
 RECORDED_SHARE = 0.75  # of the points; the others expose an answer that only copies a record
 TOLERANCE = 1e-10  # room for a float such as 1/3, and none for 0.333
 MOST_NODES = 5000
+SPECIAL_POINTS = 3  # for each symbol that is set to 0 or 1, to see where a fault is
 
 
 @dataclass
@@ -36,16 +38,20 @@ class Difference:
     point: Point
     left: np.ndarray | None
     right: np.ndarray
+    sizes: list[str]  # the symbols that are lengths
 
     def tell(self, left: str, right: str) -> str:
         if self.left is not None and self.left.shape != self.right.shape:
             shapes = f"{left} is {_shape(self.left)}, and {right} is {_shape(self.right)}"
-            return f"The shapes differ: {shapes}."
+            sizes = ", ".join(f"{name} = {self.point[name]}" for name in self.sizes)
+            return f"The shapes differ: {shapes}." + f" Here {sizes}." * bool(sizes)
         values = ", ".join(f"{name} = {_show(value_at(v, {}))}" for name, v in self.point.items())
         if not values:  # without symbols, the right value would be the answer itself
             return f"The value of {left} is not right."
-        opening = vouched(f"At {values}, {left} gives ")
-        return opening + _show(self.left) + vouched(f", but {right} gives {_show(self.right)}.")
+        digits = DIGITS if self.left is None else digits_apart(self.left, self.right)
+        opening = vouched(f"At {shorten(values, 200)}, {left} gives ")
+        closing = vouched(f", but {right} gives {_show(self.right, digits)}.")
+        return opening + _show(self.left, digits) + closing
 
 
 class Comparison:
@@ -54,8 +60,9 @@ class Comparison:
     def __init__(
         self, target: Any, where: Mapping[Any, Any], using: Iterable[Any], others: Iterable[Any]
     ) -> None:
-        defined = [rule for rule in where.values() if isinstance(rule, sp.Basic | sp.MatrixBase)]
+        defined = [rule for rule in where.values() if _is_definition(rule)]
         known = [target, *others]
+        using = list(using)
         stated = sp.Tuple(*map(_with_its_symbols, known), *using)
         everything = sp.Tuple(stated, *where, *defined)
         # In the definition w[k]: ..., the index k is not a symbol of the question.
@@ -66,26 +73,54 @@ class Comparison:
         tables = [s for s in symbols.values() if isinstance(s, sp.IndexedBase)]
         sizes = sp.Tuple(*(array.shape for array in [*matrices, *tables])).free_symbols
         self.symbols = dict(sorted(({str(s): s for s in sizes} | symbols).items()))
-        self.lengths = set(map(str, sizes)) if tables else set()
+        self.sizes = set(map(str, sizes))
+        self.lengths = self.sizes if tables else set()
         # Different sizes get different values, so that a missing transpose cannot hide.
         numbered = enumerate(sorted(map(str, sizes)), start=2)
         rules: Point = {name: [k, k + 1] if tables else [k] for k, name in numbered}
         rules |= dict(_named_rule(symbol, rule) for symbol, rule in where.items())
+        self.rules, self.using = rules, set(map(str, using))
+        self.defined = {
+            _named_rule(key, rule)[0] for key, rule in where.items() if _is_definition(rule)
+        }
+        self.scaffolding = _names_in(sp.Tuple(*defined)) - self.defined if using else set()
         count = MATRIX_POINTS if matrices else TABLE_POINTS if tables else POINTS
         self.points = [random_point(k, self.symbols, rules) for k in range(count)]
         for formula in known:
             if isinstance(formula, Formula):
                 self.points = self.points[: int(RECORDED_SHARE * count)]
-                self._record(formula)
+                self._record(formula, is_target=formula is target)
 
-    def _record(self, formula: Formula) -> None:
+    def shown(self, expression: Any) -> list[str]:
+        """The symbols that the student knows of: not those that only serve to define others."""
+        hidden = self.scaffolding - self.using - self.lengths - _names_in(expression)
+        return [name for name in self.symbols if name not in hidden]
+
+    def special_points(self) -> Iterator[tuple[str, int, list[Point]]]:
+        """For each symbol that is free to be 0 or 1, some points at which it is."""
+        for name, symbol in self.symbols.items():
+            if name in self.defined | self.sizes or isinstance(symbol, sp.Idx):
+                continue
+            values: dict[int, Any] = {0: [0], 1: [1]}
+            if isinstance(symbol, sp.MatrixSymbol):
+                values = {0: sp.ZeroMatrix(*symbol.shape)}
+                values |= {1: sp.Identity(symbol.rows)} if symbol.rows == symbol.cols else {}
+            for value, rule in values.items():
+                rules = self.rules | {name: rule}
+                with suppress(TypeError, ValueError):  # a symbol that it defines has no value
+                    points = [random_point(k, self.symbols, rules) for k in range(SPECIAL_POINTS)]
+                    if all(value_at(v, {}) is not None for one in points for v in one.values()):
+                        yield name, value, points
+
+    def _record(self, formula: Formula, is_target: bool) -> None:
         """If the release is being generated, note this formula's value at every point."""
         if formula.expression is None:
             return
         formula.symbols = sp.srepr(sp.Tuple(*self.symbols.values()))
-        for point in self.points:
+        special = [p for *_, points in self.special_points() for p in points] if is_target else []
+        for point in [*self.points, *special]:
             formula.values.function = lambda _, point=point: value_at(formula.expression, point)
-            _value(formula, point)
+            value_of(formula, point)
         formula.values.function = None
 
     def read(self, answer: Any, name: str) -> Any:
@@ -107,7 +142,11 @@ class Comparison:
         indices = {str(index) for entry in expression.atoms(sp.Indexed) for index in entry.indices}
         if loose := sorted(indices.intersection(unknown)):
             raise WrongAnswer(f"{name} uses the index {loose[0]} outside any sum over {loose[0]}.")
-        require(not unknown, f"{name} contains {', '.join(unknown)}, which has no place in it.")
+        require(
+            not unknown,
+            f"{name} contains {', '.join(unknown)}, which has no place in it. Use the symbols that "
+            "your function is given, and make none of your own but for the index of a sum.",
+        )
         try:
             # sympy lets symbolic sizes pass, even n for d. Only tables vary in size.
             for point in self.points if expression.has(sp.IndexedBase) else self.points[:1]:
@@ -150,13 +189,13 @@ class Comparison:
         """The first point at which `left` differs from `right`, if there is one."""
         compared = 0
         for point in self.points:
-            a, b = value_at(left, point), _value(right, point)
+            a, b = value_at(left, point), value_of(right, point)
             if b is None:
                 continue
             compared += 1
             if a is None or a.shape != b.shape or not np.allclose(a, b, TOLERANCE, 1e-13):
-                used = _names_in(sp.Tuple(left, _with_its_symbols(right)))
-                return Difference({name: v for name, v in point.items() if name in used}, a, b)
+                shown = {name: point[name] for name in self.shown(left)}
+                return Difference(shown, a, b, sorted(self.sizes.intersection(shown)))
         if 2 * compared < len(self.points):
             raise ValueError("A formula is undefined at most points. Give ranges in `where`.")
         return None
@@ -177,6 +216,10 @@ def _names_in(expression: Any) -> set[str]:
     return set(map(str, symbols_in(expression)))
 
 
+def _is_definition(rule: Any) -> bool:
+    return isinstance(rule, sp.Basic | sp.MatrixBase)
+
+
 def _named_rule(symbol: Any, rule: Any) -> tuple[str, Any]:
     """An entry of `where`. One for alpha[i] holds for every entry of alpha."""
     if not isinstance(symbol, sp.Indexed):
@@ -194,15 +237,26 @@ def _with_its_symbols(known: Any) -> Any:
     return sp.sympify(known.symbols, locals={"Str": Str})
 
 
-def _value(known: Any, point: Point) -> np.ndarray | None:
+def value_of(known: Any, point: Point) -> np.ndarray | None:
     if isinstance(known, Formula):
         return known.values({name: value_at(value, {}) for name, value in point.items()})
     return value_at(known, point)
 
 
 def _misfit(expression: Any) -> str:
-    """The innermost product of two matrices that do not fit, if a product is at fault."""
+    """The innermost power, sum or product whose matrices do not fit."""
     for part in sp.postorder_traversal(expression):
+        if isinstance(part, sp.MatPow) and part.base.rows != part.base.cols:
+            return (
+                f"\nOnly a square matrix has a power or an inverse, but {part.base} is "
+                f"{part.base.rows} by {part.base.cols}. The squared length of v is v.T @ v."
+            )
+        for left, right in pairwise(part.args if isinstance(part, sp.MatAdd) else []):
+            if left.shape != right.shape:
+                return (
+                    f"\nLook at {left} ({left.rows} by {left.cols}) plus {right} "
+                    f"({right.rows} by {right.cols})."
+                )
         factors = part.as_coeff_matrices()[1] if isinstance(part, sp.MatMul) else []
         for left, right in pairwise(factors):
             if left.cols != right.rows:
@@ -220,10 +274,11 @@ def _shape(numbers: np.ndarray) -> str:
     return "a number" if numbers.size == 1 else "{} by {}".format(*numbers.shape)
 
 
-def _show(numbers: np.ndarray | None) -> str:
+def _show(numbers: np.ndarray | None, digits: int = DIGITS) -> str:
     if numbers is None:
         return "no real value"
-    rows = [", ".join(f"{entry:.7g}" for entry in row) for row in numbers]
+    rows = [", ".join(f"{entry:.{digits}g}" for entry in row) for row in numbers]
     if numbers.size == 1:
         return rows[0]
-    return shorten(f"[{', '.join(rows)}]" if numbers.shape[1] == 1 else f"[[{'], ['.join(rows)}]]")
+    text = f"[{', '.join(rows)}]" if numbers.shape[1] == 1 else f"[[{'], ['.join(rows)}]]"
+    return shorten(text, 70)
