@@ -24,6 +24,7 @@ from tests.assignments.notebooks import (
 )
 from tests.assignments.release import generate
 
+LONGEST_MESSAGE = 500  # characters
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
 # These take a second or two to grade, so the default run tries only every tenth attempt.
 COSTLY = {"first_svm", "soft_margin", "kernel_svm", "splice_project"}
@@ -208,6 +209,7 @@ def test_an_attempt_loses_what_it_should_and_is_told_why(assignment, attempt):
     assert set(failed) == set(attempt["loses"]), messages
     assert {o.ename for o in failed.values()} <= {"WrongAnswer", "NotAttempted"}, messages
     assert attempt.get("says", "") in messages
+    assert all(len(str(one.error)) < LONGEST_MESSAGE for one in failed.values()), messages
     named = mistakes_in(failed)
     assert attempt["mistake"] in named if "mistake" in attempt else not named, messages
 
@@ -216,6 +218,7 @@ def test_an_attempt_loses_what_it_should_and_is_told_why(assignment, attempt):
             cells_of(assignment, "release"), solutions(assignment) | attempt["cells"]
         )
         visible = failures(cell for cell in release if cell.id in failed or not cell.is_test)
+        assert all(len(str(one.error)) < LONGEST_MESSAGE for one in visible.values()), visible
         assert bool(visible) != attempt.get("hidden", False)
         if visible and "mistake" in attempt:  # the student is told before handing in
             assert attempt["mistake"] in mistakes_in(visible)
