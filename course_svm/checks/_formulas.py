@@ -26,8 +26,8 @@ def formula(
     `using` lists the only symbols that it may contain. `where` says what a symbol stands for:
     an expression, a (low, high) range, a list of values, "diagonal" or "symmetric".
     """
-    from course_svm.checks._clues.terms import faults  # imports sympy, which is slow
     from course_svm.checks._symbolic.algebra import Comparison
+    from course_svm.checks._symbolic.terms import faults  # imports sympy, which is slow
 
     comparison = Comparison(expected, where or {}, using or [], [m.answer for m in mistakes])
     expression = comparison.read(answer, "Your formula")
@@ -56,8 +56,8 @@ def derivation(
     At least `steps` different lines must be new. The last must contain only the symbols in
     `using` and satisfy `reached`; `goal` is the sentence that tells the student so.
     """
-    from course_svm.checks._clues.terms import faults
     from course_svm.checks._symbolic.algebra import Comparison
+    from course_svm.checks._symbolic.terms import faults
 
     require_present(lines, "The derivation")
     require(

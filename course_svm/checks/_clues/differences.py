@@ -382,8 +382,9 @@ def _conditions(trials: Sequence[Trial]) -> dict[str, Array]:
             )
         sizes = _sizes(trial.given)
         for what, size in sizes.items():
-            yield from ((f"{what} is more than {k}", size > k) for k in (1, 2))
-            yield f"{what} is 1", size == 1
+            for k in (1, 2):
+                yield f"{what} is more than {k}", size > k
+                yield f"{what} is {k}", size == k
         for one, other in combinations(sizes, 2):
             yield f"{one} differs from {other}", sizes[one] != sizes[other]
 
