@@ -17,7 +17,7 @@ class Pattern(Enum):
     SOME_POWER_OF = "{it} is off by a factor that depends only on {what}."
     TOO_LARGE_BY = "{it} is always the right one plus {amount}."
     TOO_SMALL_BY = "{it} is always the right one minus {amount}."
-    SOME_SHIFT = "{it} is off by a constant, so look at the term that has no symbol in it."
+    SOME_SHIFT = "{it} differs from the right one by an added constant."
     SOME_TERM_IN = "{it} is off by a term that depends only on {what}."
     MADE_OF = "{it} is always {formula}, where r is the right one."
     TRUNCATED = "{it} has lost its fractional part. Look for //, int, or an array of integers."
