@@ -153,7 +153,7 @@ _OF_ARRAYS = {
         "This value has fewer axes than the line expects: it may be one number, or a vector and "
         "not a matrix. Print it just before this line."
     ),
-    r"^IndexError.*out of (bounds|range)": (
+    r"^IndexError.*out of bounds": (
         "Indices run from 0 to the length minus 1. Does this index count the right thing? "
         "X.shape[0] is the number of rows, and X.shape[1] that of columns."
     ),
