@@ -59,4 +59,5 @@ def test_a_sample_of_attempts(tmp_path, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ORIGINALS)
 def test_every_attempt(tmp_path, name):
-    compare(tmp_path, name, attempts_at(name))
+    """Of `large_data` only a sample, because each of its attempts trains on 200,000 rows."""
+    compare(tmp_path, name, attempts_at(name)[:: 6 if name == "large_data" else 1])

@@ -90,6 +90,13 @@ def test_unrelated_results_are_given_no_pattern():
         assert differences(trials, "It") == []
 
 
+def test_an_integer_array_that_drops_fractions_is_not_blamed_on_another_change():
+    answer = "def f(m, a):\n    return np.where(m < 0, np.full_like(m, a), 0)"
+    cases = [(np.array([-1, 2]), 1.5), (np.array([-3, 0, -2]), 2.5), (np.array([-1.0, 1.0]), 0.5)]
+    message = told(answer, "checks.function(f, lambda m, a: a * (m < 0), c)", c=cases)
+    assert "the same numbers as floats in place of `m`" in message
+
+
 def test_the_kind_of_input_that_fails_is_named():
     answer, cases = "def f(z):\n    return z**3 if z > 0 else np.sin(z)", range(-5, 6, 1)
     message = told(answer, "checks.function(f, lambda z: z**3, c)", c=[(z,) for z in cases])

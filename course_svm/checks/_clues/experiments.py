@@ -18,9 +18,9 @@ _OF_AMOUNTS: dict[str, Change] = {
     "2 * {}": lambda v: 2 * v,
     "{} / 2": lambda v: v / 2,
     "1 / {}": lambda v: 1 / v,
-    "{} squared": lambda v: v**2,
-    "the square root of {}": lambda v: np.sqrt(v),
 }
+_OF_SIZES: dict[str, Change] = {"{} squared": np.square, "the square root of {}": np.sqrt}
+_OF_INTEGERS: dict[str, Change] = {"the same numbers as floats": lambda v: 1.0 * v}
 _OF_SIGNED: dict[str, Change] = {"-{}": lambda v: -v}
 _OF_LABELS: dict[str, Change] = {"labels 0 and 1": lambda y: (y + 1) // 2}
 _OF_MATRICES: dict[str, Change] = {"the transpose of {}": lambda M: M.T}
@@ -31,11 +31,15 @@ def mending(cases: Sequence[Case], names: Sequence[str]) -> Iterator[tuple[Findi
     for place, values in _columns(cases):
         what, entries = f"`{names[place]}`", np.concatenate([v.ravel() for v in values])
         is_number, is_whole = values[0].ndim == 0, entries.dtype.kind != "f"
-        changes = dict(_OF_SIGNED) if (entries < 0).any() else {}
+        # Floats come first, since most other changes make floats too, and would take the credit.
+        changes = dict(_OF_INTEGERS) if any(v.ndim and v.dtype.kind != "f" for v in values) else {}
+        changes |= _OF_SIGNED if (entries < 0).any() else {}
         if set(entries) == {-1, 1}:
             changes |= _OF_LABELS
+        elif is_number and is_whole:
+            changes |= _OF_COUNTS
         else:
-            changes |= _OF_COUNTS if is_number and is_whole else _OF_AMOUNTS
+            changes |= _OF_AMOUNTS | (_OF_SIZES if (entries >= 0).all() else {})
         changes |= _OF_MATRICES if values[0].ndim == 2 else {}
         if is_number and not is_whole:
             for end in (np.inf, -np.inf):
