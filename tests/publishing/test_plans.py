@@ -22,7 +22,10 @@ NUMBERED = {path.stem for path in installed.lectures().glob("[0-9]*.ipynb")}
 OWN = {
     "one-class": ({"one_class"}, {"first_svm"}),
     "two-classes": ({"two_classes_1", "two_classes_2"}, {"problem_sheet"}),
-    "term": (NUMBERED | {"reference"}, set(ASSIGNMENTS) - {"first_svm", "problem_sheet"}),
+    "term": (
+        NUMBERED | {"practice", "reference"},
+        set(ASSIGNMENTS) - {"first_svm", "problem_sheet"},
+    ),
 }
 
 

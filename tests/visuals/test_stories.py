@@ -14,7 +14,7 @@ from course_svm.classroom._course import installed
 POINTS = {
     "00 neighbours-widget": ["k = 9, .* 9.4%", "k = 79, .* 27.5%"],
     "00 tree-widget": ["test error is 12.4%", "training error is 0.0% .* 16.4%"],
-    "00 easy-points-widget": ["to 0. .* least squares 0"],
+    "00 easy-points-widget": ["by 8. .* least squares 2"],
     "00 descent-widget": [
         "0.08, and 60.* to 0.286",
         "0.085, and 12.* 2.27",
@@ -59,7 +59,7 @@ POINTS = {
         "x = 0, α = 0.* All four hold",
     ],
     "03 trap-necessary-widget": ["α = 5.* 0.050 below"],
-    "03 trap-gap-widget": ["α = 0.5.* no floor", "α = 0. .* 1.000 below"],
+    "03 trap-gap-widget": ["α = 0.5.* no minimum", "α = 0. .* 1.000 below"],
     "04 multipliers": [
         "small.* 0.731 for",
         "small.* 0.834 for",
@@ -69,7 +69,7 @@ POINTS = {
     "04 climb": [r"w = \(1, 0.5\).* gap is 0,", r"\(3, 1\)", r"w = \(1, 0\).* gap is 0,"],
     "04 hulls-widget": ["2.92 for blue.* width is 0.827", "292 for blue", "no maximum"],
     "04 practice-widget": ["w and b are right", "twice too large", "α is right"],
-    "05 price-of-slack": ["Bound: 38.* margin is 2.44", "1000.* Mistakes: 3"],
+    "05 price-of-slack": ["Bounded: 38.* margin is 2.44", "1000.* Mistakes: 3"],
     "05 choose-the-bias": ["1.00 and 0.00.* costs 0.375", "costs 0.475", "α = 0.50.* Only b = 0"],
     "05 playground": [r"1 of 20.* \(up to 0.1\)", "C = 100", "C = inf", "no hard margin"],
     "06 lifting": ["A plane sep", "XOR.* x₁ \\+ x₂, no plane", "XOR.* x₁ x₂.* A plane sep", "90°"],
@@ -96,7 +96,7 @@ POINTS = {
         "0.6.* mesa.* refutes",
     ],
     "07 rbf-spectrum": ["takes 1 of", "takes 59 of"],
-    "08 smo-step": ["the same.* clipped to t = 0.5", "η = 0 there is no top.* clipped to t = 2"],
+    "08 smo-step": ["the same.* clipped to t = 0.5", "η = 0 .* no maximum.* clipped to t = 2"],
     "08 smo-run": ["Primal 5.040", "Primal 7.400", "Step 15 of 17", "done"],
     "09 c-gamma-map": [
         "0.01, γ = 0.001",
