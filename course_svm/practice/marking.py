@@ -9,8 +9,6 @@ import numpy as np
 from course_svm.practice.task import Mistake, Step
 from course_svm.widgets._practice.typed_numbers import read_numbers
 
-_ROUNDING = Fraction(1, 100)
-
 
 def read(step: Step, text: str) -> Any:
     """What the student means. A ValueError says why that is not yet an answer to mark."""
@@ -19,20 +17,35 @@ def read(step: Step, text: str) -> Any:
             raise ValueError("Pick one of the options first.")
         return text
     if isinstance(step.answer, set):
-        if text.strip().casefold() in ("none", "{}", "0"):
-            return set()
-        points = read_numbers(re.sub(r"\band\b", ",", text), "The answer", count=None)
-        if not points:
-            raise ValueError("Type the numbers of the points, such as 1, 3, or the word none.")
-        return set(points)
-    numbers = read_numbers(text, "The answer", np.size(step.answer))
+        return _points(text)
+    numbers = read_numbers(text, "your answer", np.size(step.answer))
     if numbers is None:
         raise ValueError("Type your answer in the box first.")
     answer = numbers if np.ndim(step.answer) else numbers[0]
-    is_near = 0 < abs(np.array(numbers) - step.answer).max() < _ROUNDING
-    if is_near and re.search(r"[.。．]\d", text) and mistake_in(step, answer):
-        raise ValueError("That is close, but the check is exact. Write 2/3, say, and not 0.667.")
+    mistake = mistake_in(step, answer)
+    if mistake and not _is_listed(mistake, step) and _is_rounded(text, numbers, step.answer):
+        raise ValueError("That is close, but the check is exact. Write it as a fraction.")
     return answer
+
+
+def _points(text: str) -> set[int]:
+    words = re.findall(r"\d+|[^\W\d_]+", text.casefold())
+    words = [word for word in words if word not in ("point", "points", "x", "and")]
+    if words in (["none"], ["0"]):
+        return set()
+    if not words or not all(len(word) == 1 and word.isdecimal() for word in words):
+        raise ValueError("Type the numbers of the points, such as 1, 3, or the word none.")
+    return set(map(int, words))
+
+
+def _is_listed(mistake: Mistake, step: Step) -> bool:
+    return any(mistake is one for one in step.mistakes)
+
+
+def _is_rounded(text: str, numbers: list[Fraction], right: Any) -> bool:
+    """Whether they could be the right numbers, cut off after the decimals that were typed."""
+    places = max(map(len, re.findall(r"[.。．](\d+)", text)), default=0) + 2 * ("%" in text)
+    return places > 0 and abs(np.array(numbers) - right).max() < Fraction(1, 10**places)
 
 
 def mistake_in(step: Step, answer: Any) -> Mistake | None:
@@ -53,8 +66,10 @@ def how_it_differs(yours: Any, right: Any) -> Mistake:
 
     if isinstance(right, set):
         if extra := yours - right:
-            return named("One too many", "Point $@k$ does not belong in the list.", k=min(extra))
-        return named("One too few", "Those that you gave are right, but the list is not complete.")
+            return named("A wrong point", "Point $@k$ does not belong in the list.", k=min(extra))
+        return named(
+            "A missing point", "Those that you gave are right, but the list is not complete."
+        )
     if isinstance(right, str):
         return named("Another option", "That option does not fit these numbers.")
     mine, theirs = np.atleast_1d(yours), np.atleast_1d(right)
@@ -75,9 +90,12 @@ def how_it_differs(yours: Any, right: Any) -> Mistake:
         return named("Upside down", "You have divided the wrong way round.")
     if yours == 2 * right or right == 2 * yours:
         return named("A factor of 2", "Look for a 2 or a half that is lost or used twice.")
-    if yours > right:
-        return named("Too large", "Write out each term with its sign, and work it out again.")
-    return named("Too small", "Write out each term with its sign, and work it out again.")
+    if yours * right < 0:
+        return named("The sign", "The right answer has the other sign, and another size too.")
+    if right > 2 and abs(yours**2 - right) < right / 100:
+        return named("A square root", "That is the square root of the number that was asked for.")
+    says = "No usual mistake gives this number, so check your arithmetic line by line."
+    return named("Too large" if yours > right else "Too small", says)
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -31,8 +31,8 @@ _STAGES = {
 _LEVELS = {
     NEW: "not started",
     WITH_STEPS: "step by step",
-    UNAIDED: "ready to try unaided",
-    UNAIDED + 1: "once unaided",
+    UNAIDED: "ready to try alone",
+    UNAIDED + 1: "once alone",
     LEARNT: "learnt",
 }
 
@@ -106,14 +106,13 @@ def board(skills: Iterable[Skill], progress: Progress) -> str:
         level = progress.level(skill.name)
         colour = plots.GOOD if level == LEARNT else plots.POSITIVE if level else "#8886"
         tiles.append(
-            f'<div style="border: 1px solid {colour}; border-radius: 4px; padding: 0.2em 0.5em">'
-            f"{html.escape(skill.title)}<br>"
-            f'<span style="color: {colour}">{"●" * level}{"○" * (LEARNT - level)}</span> '
-            f"<small>{_LEVELS[level]}</small></div>"
+            f'<div><span style="color: {colour}">{"●" * level}{"○" * (LEARNT - level)}</span> '
+            f"{html.escape(skill.title)}: <small>{_LEVELS[level]}</small></div>"
         )
-    grid = "display: grid; grid-template-columns: repeat(auto-fill, minmax(15em, 1fr)); gap: 4px"
+    grid = "display: grid; grid-template-columns: repeat(auto-fill, minmax(23em, 1fr))"
     trouble = block(html.escape(progress.trouble), plots.ACCENT) if progress.trouble else ""
-    return f'<div style="{grid}; line-height: 1.4">{"".join(tiles)}</div>{trouble}'
+    style = f"{grid}; line-height: 1.6; margin-bottom: 0.6em"
+    return f'<div style="{style}">{"".join(tiles)}</div>{trouble}'
 
 
 def sample(skill: Skill, seed: int, is_quick: bool = False) -> str:

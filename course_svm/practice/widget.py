@@ -13,11 +13,18 @@ from IPython.display import display
 from course_svm import plots
 from course_svm.practice import page
 from course_svm.practice.attempt import Attempt, Help
-from course_svm.practice.progress import LEARNT, Progress
+from course_svm.practice.progress import LEARNT, UNAIDED, Progress
 from course_svm.practice.skills import Skill, all_skills
 from course_svm.widgets._controls import choice
 from course_svm.widgets._front_end import is_unattended
 
+_AFTER_UNAIDED = {
+    UNAIDED: "<b>Right, after a slip.</b> To learn this skill, you now need two in a row that are "
+    "right at the first try.",
+    UNAIDED + 1: "<b>Right at the first try.</b> One more like that, and you have learnt it.",
+    LEARNT: "<b>Right at the first try.</b> You have learnt this skill, and it will come back "
+    "only now and then.",
+}
 _ASLEEP = "To practise, run this cell."
 # A widget with no kernel is bare text, and only then does the note after it show.
 _STYLE = """
@@ -41,15 +48,17 @@ class Desk(ipywidgets.VBox):
         self.options = ipywidgets.RadioButtons(layout={"width": "auto"})
         self.check = self._button("Check", self._check)
         self.help = self._button("", self._help)
-        self.next = self._button("", self.go_on)
+        self.next = self._button("", self._next)
         self._after_enter = False
         self.box.on_msg(self._hear)
         self.box.observe(self._take_text, "value")
         row = [self.box, self.check, self.help, self.next]
         buttons = ipywidgets.Box(row, layout={"flex_flow": "row wrap", "margin": "0 0 0 0.7em"})
-        super().__init__(
-            [self.statement, self.picture, self.work, self.options, buttons, self.reply]
-        )
+        self.statement.layout.flex = "1 1 26em"
+        problem = ipywidgets.Box([self.statement, self.picture], layout={"flex_flow": "row wrap"})
+        self.top = ipywidgets.Label(layout={"height": "1px"})  # a place to scroll to
+        self.top.tabbable = False  # it can then be given the focus, though not by Tab
+        super().__init__([self.top, problem, self.work, self.options, buttons, self.reply])
 
     def go_on(self) -> None:
         raise NotImplementedError
@@ -62,6 +71,10 @@ class Desk(ipywidgets.VBox):
         """Called once at the end of an attempt. It gives what to say then."""
         raise NotImplementedError
 
+    def way_on(self) -> str:
+        """The label of the button at the end of an attempt."""
+        raise NotImplementedError
+
     def samples(self) -> str:
         raise NotImplementedError
 
@@ -69,6 +82,12 @@ class Desk(ipywidgets.VBox):
         self.skill, self.attempt = skill, attempt
         self.picture.value = page.picture(attempt.task, solved=False) if attempt.to_do else ""
         self._show_step()
+
+    def _next(self) -> None:
+        self.go_on()
+        _focus(self.top)  # which scrolls up to it
+        if self.attempt.to_do:
+            _focus(self.box)
 
     def _hear(self, _box: object, message: dict[str, Any], _buffers: object) -> None:
         """The browser reports Enter first, and then the text."""
@@ -103,6 +122,7 @@ class Desk(ipywidgets.VBox):
             self._show_reply()
         else:
             self._show_step()
+        _focus(self.box if self.attempt.to_do else self.next)
 
     def _show_step(self) -> None:
         attempt, work = self.attempt, page.steps_done(self.attempt)
@@ -114,7 +134,7 @@ class Desk(ipywidgets.VBox):
         for button in (self.check, self.help):
             _reveal(button, bool(attempt.to_do))
         self.next.button_style = "" if attempt.to_do else "primary"
-        self.next.description = "Skip" if attempt.to_do else "Next"
+        self.next.description = "Skip" if attempt.to_do else self.way_on()
         self.statement.value = page.heading(self.skill, self.note()) + page.given(attempt.task)
         if attempt.to_do:
             self.box.placeholder = _what_to_type(attempt.step.answer)
@@ -157,13 +177,13 @@ class Practice(Desk):
         titles = {"what I need next": ""} | {one.title: one.name for one in skills}
         self.chosen = choice("Practise", titles)
         self.chosen.observe(lambda _: self.go_on(), "value")
-        self.example = self._button("Worked example", lambda: self._set(self.skill, Help.WORKED))
-        top = ipywidgets.Box([self.chosen, self.example], layout={"flex_flow": "row wrap"})
-        self.children = (self.board, top, *self.children)
+        self.example = self._button("Worked example", self._show_example)
+        self.paused: Attempt | None = None  # while the student looks at an example
+        menu = ipywidgets.Box([self.chosen, self.example], layout={"flex_flow": "row wrap"})
+        self.children = (self.board, menu, *self.children)
 
     def go_on(self) -> None:
-        if hasattr(self, "attempt") and self.attempt.help is Help.WORKED:
-            self.progress.record(self.skill.name, self.attempt)  # only now has it been read
+        self.paused = None
         self.progress.read()
         last = max(one.lecture for one in self.skills)
         earlier = [one.name for one in all_skills().values() if one.lecture <= last]
@@ -182,14 +202,29 @@ class Practice(Desk):
         self.board.value = page.board(self.skills, self.progress)
         if not all(self.attempt.done.values()):
             return "Read the steps that were shown, and then try them on new numbers."
-        if self.progress.level(self.skill.name) == LEARNT:
-            return "<b>Right, and unaided.</b> This skill will come back now and then."
         if self.attempt.help is Help.STEPS:
             return "<b>Right.</b> Next time you can try it without the steps."
-        return "<b>Right.</b> Two in a row with no slip, and this skill is learnt."
+        return _AFTER_UNAIDED[self.progress.level(self.skill.name)]
+
+    def way_on(self) -> str:
+        return "Back to my problem" if self.paused else "Next"
 
     def samples(self) -> str:
         return "".join(page.sample(one, seed=0) for one in self.skills)
+
+    def _next(self) -> None:
+        if paused := self.paused:
+            self.paused = None
+            self.begin(self.skill, paused)
+            _focus(self.top)
+            return
+        if self.attempt.help is Help.WORKED:
+            self.progress.record(self.skill.name, self.attempt)  # only now has it been read
+        super()._next()
+
+    def _show_example(self) -> None:
+        self.paused = self.attempt if self.attempt.to_do else self.paused
+        self._set(self.skill, Help.WORKED)
 
     def _set(self, skill: Skill, help: Help) -> None:
         self.board.value = page.board(self.skills, self.progress)
@@ -217,8 +252,16 @@ class WarmUp(Desk):
     def finished(self) -> str:
         return "That was the last one, so read on." if self.asked == len(self.skills) else ""
 
+    def way_on(self) -> str:
+        return "Next" if self.asked < len(self.skills) else "Ask me one more"
+
     def samples(self) -> str:
         return "".join(page.sample(one, 1 + i, is_quick=True) for i, one in enumerate(self.skills))
+
+
+def _focus(control: Any) -> None:
+    if hasattr(control, "focus"):  # Colab's ipywidgets 7 has no way to do this
+        control.focus()
 
 
 def _reveal(control: Any, is_shown: bool) -> None:
@@ -229,5 +272,5 @@ def _what_to_type(answer: Any) -> str:
     if isinstance(answer, set):
         return "the points' numbers, like 1, 3"
     if np.ndim(answer):
-        return f"{len(answer)} numbers, with commas between them"
+        return f"{len(answer)} numbers, in the order asked"
     return "a number, like -7/3"

@@ -10,7 +10,7 @@ import numpy as np
 
 _BLANK = re.compile(r"@(?:\((?P<bracketed>\w+)\)|(?P<name>[^\W\d]\w*))")
 _TABLE = "border-collapse: collapse; margin: 0.4em 0; font-size: inherit; width: auto"
-_CELL = "padding: 0.2em 0.9em; text-align: center; border-bottom: 1px solid #8884"
+_CELL = "padding: 0.2em 0.6em; text-align: center; border-bottom: 1px solid #8884"
 
 
 class Table(dict[str, Iterable[Any]]):

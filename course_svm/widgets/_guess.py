@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from course_svm.plots import ACCENT, GOOD
 from course_svm.widgets._formulas import as_html
 
-_LOCKED = "Pick or type your guess above, and then this opens."
+_LOCKED = "Make your guess above, and then this opens."
 _RIGHT = "✓ Your guess was right. Was your reason the same as this one?"
 _WRONG = "✗ Your guess was not right. Find the step at which your reasoning went another way."
 

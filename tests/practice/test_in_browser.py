@@ -46,7 +46,7 @@ def test_a_skill_is_practised_and_remembered_after_a_restart(lab):
     output.get_by_role("button", name="Next").click()
 
     box = output.get_by_role("textbox")
-    box.click()
+    expect(box).to_be_focused(**SLOWLY)
     box.press_sequentially(typed(task.steps[0].mistakes[0].answer))
     output.get_by_role("button", name="Check").click()
     expect(output).to_contain_text("✗ No bias", **SLOWLY)
@@ -54,7 +54,13 @@ def test_a_skill_is_practised_and_remembered_after_a_restart(lab):
         box.fill(typed(step.answer))
         box.press("Enter")
         expect(output.get_by_text("✓")).to_have_count(number, **SLOWLY)
-    expect(output).to_contain_text("ready to try unaided")
+    expect(output).to_contain_text("ready to try alone")
+    expect(output.get_by_role("button", name="Next")).to_be_focused()
+    page.set_viewport_size({"width": 1280, "height": 600})
+    output.get_by_role("button", name="Next").click()
+    expect(output.get_by_text("with no help")).to_be_in_viewport(**SLOWLY)
+    expect(box).to_be_in_viewport()
+    page.set_viewport_size({"width": 1280, "height": 1400})
     assert (folder / FILE_NAME).is_file()
 
     page.evaluate("jupyterapp.commands.execute('docmanager:save')")
@@ -86,7 +92,7 @@ def test_an_explanation_opens_only_after_its_own_guess(lab):
     for one in (picked, typed_one):
         one.locator("summary").click()
         expect(one.locator("p")).to_be_hidden()
-    assert "Pick or type your guess" in note()
+    assert "Make your guess" in note()
     page.get_by_label("Narrower").check()
     expect(picked.locator("p")).to_be_visible()
     expect(typed_one.locator("p")).to_be_hidden()

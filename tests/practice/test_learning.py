@@ -115,11 +115,22 @@ def test_only_a_faultless_answer_keeps_a_skill_learnt(tmp_path, act, level):
     assert levels(tmp_path) == {"distance": level}
 
 
-def test_looking_at_an_example_again_costs_nothing(tmp_path):
-    save(tmp_path, distance=LEARNT)
+def test_an_example_leads_back_to_the_problem_in_hand(tmp_path):
+    save(tmp_path, distance=WITH_STEPS)
     desk = opened("distance")
-    desk.example.click()
-    assert solve(desk) == ("distance", Help.WORKED) and levels(tmp_path) == {"distance": LEARNT}
+    say(desk, typed(desk.attempt.step.answer))
+    mine = desk.attempt
+    desk.example.click(), desk.example.click()
+    assert solve(desk) == ("distance", Help.WORKED)
+    assert desk.attempt is mine and list(mine.done) == [0]
+
+
+def test_browsing_the_list_earns_nothing(tmp_path):
+    desk = opened()
+    for name in ["kkt", "bias"]:
+        desk.chosen.value = name
+        assert (desk.skill.name, desk.attempt.help) == (name, Help.WORKED)
+    assert not (tmp_path / FILE_NAME).exists()
 
 
 def test_two_notebooks_share_the_record_and_keep_what_they_do_not_know(tmp_path):
@@ -206,9 +217,13 @@ def test_an_unknown_skill_or_lecture_is_named(call, says):
         ([1, 2, 0], "1, 5, 0", "Partly right"),
         ([1, 2], "0, 0", "No entry right"),
         ({1, 3}, "{3 and 1}", None),
-        ({1, 3}, "1, 2, 3", "One too many"),
-        ({1, 3}, "3", "One too few"),
-        ({1, 3}, "None", "One too few"),
+        ({1, 3}, "points x_3，x１", None),
+        (32, "5.66", "A square root"),
+        (32, "-5", "The sign"),
+        (Fraction(3, 50), "6%", None),
+        ({1, 3}, "1, 2, 3", "A wrong point"),
+        ({1, 3}, "3", "A missing point"),
+        ({1, 3}, "None.", "A missing point"),
         (set(), "none", None),
     ],
 )
@@ -218,7 +233,10 @@ def test_a_wrong_answer_that_no_mistake_gives_is_told_how_it_differs(right, text
     assert (mistake and mistake.name) == name
 
 
-@pytest.mark.parametrize("text, says", [("0.667", "close"), ("", "box"), ("1, 2", "one number")])
+@pytest.mark.parametrize(
+    "text, says",
+    [("0.667", "close"), ("0.7", "close"), ("67%", "close"), ("", "box"), ("1, 2", "one number")],
+)
 def test_a_rounded_or_unreadable_answer_is_not_marked(text, says):
     with pytest.raises(ValueError, match=says):
         marking.read(Step("", Fraction(2, 3), "", []), text)

@@ -45,9 +45,15 @@ def make(rng: Random) -> Task:
             ],
             [
                 Mistake(
-                    "Bounded ones too", numbers_of(alpha > 0), "A multiplier at $C$ is not free."
+                    "Bounded support vectors included",
+                    numbers_of(alpha > 0),
+                    "A free support vector has a multiplier below $C$, as well as above 0.",
                 ),
-                Mistake("Zeros too", numbers_of(alpha < C), "A multiplier at 0 is not free."),
+                Mistake(
+                    "Other points included",
+                    numbers_of(alpha < C),
+                    "A point whose multiplier is 0 is not a support vector at all.",
+                ),
             ],
         ),
         Step(
@@ -59,7 +65,11 @@ def make(rng: Random) -> Task:
                 "In the same way, $r = @r$.",
             ],
             [
-                Mistake("Always +1", 1 - X @ w, "A negative point's margin line is $f = -1$."),
+                Mistake(
+                    "Every label taken as +1",
+                    1 - X @ w,
+                    "A negative point's margin line is $f = -1$.",
+                ),
                 Mistake("On the boundary", -X @ w, "That puts each point on $f = 0$."),
             ],
         ),
@@ -82,7 +92,12 @@ def make(rng: Random) -> Task:
                 "Every $b$ between these two is optimal.",
             ],
             [
-                Mistake("All the r", [r.min(), r.max()], "Each point bounds $b$ on one side only."),
+                Mistake(
+                    "Every bias taken as allowed",
+                    [r.min(), r.max()],
+                    "Each $r_i$ is a lower bound or an upper bound on $b$, and all these bounds "
+                    "must hold together.",
+                ),
                 Mistake(
                     "The middle", [(low + high) / 2] * 2, "That is only one of the optimal $b$."
                 ),

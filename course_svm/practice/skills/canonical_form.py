@@ -49,7 +49,11 @@ def make(rng: Random) -> Task:
             [
                 Mistake("No label", y[0] * margins[0], "That is the score. Multiply it by $y_1$."),
                 Mistake("No bias", y[0] * (X[0] @ w), "The score includes $b$."),
-                Mistake("Geometric", Fraction(margins[0], norm), r"Do not divide by $\|w\|$ yet."),
+                Mistake(
+                    "The geometric margin",
+                    Fraction(margins[0], norm),
+                    r"Do not divide by $\|w\|$ yet.",
+                ),
             ],
         ),
         Step(
@@ -59,7 +63,11 @@ def make(rng: Random) -> Task:
             [r"The three functional margins give $m = \min @margins = @least$."],
             [
                 Mistake("No labels", (y * margins).min(), "Multiply each score by its label."),
-                Mistake("The largest", margins.max(), "The nearest point has the smallest margin."),
+                Mistake(
+                    "The farthest point",
+                    margins.max(),
+                    "The nearest point has the smallest margin.",
+                ),
             ],
         ),
         Step(
@@ -73,9 +81,15 @@ def make(rng: Random) -> Task:
             [
                 Mistake("Only w rescaled", [*canonical[:2], b], "That moves the line. Divide $b$."),
                 Mistake("Multiplied", line * least, "That makes the margins larger. Divide."),
-                Mistake("Length 1", line * Fraction(1, norm), "The aim is a margin of 1."),
                 Mistake(
-                    "The farthest", line * Fraction(1, margins.max()), "Use the nearest point."
+                    "w scaled to length 1",
+                    line * Fraction(1, norm),
+                    r"We want the smallest functional margin to be 1, and not $\|w\|$.",
+                ),
+                Mistake(
+                    "The farthest point",
+                    line * Fraction(1, margins.max()),
+                    "Use the nearest point.",
                 ),
             ],
             final=True,
@@ -89,7 +103,12 @@ def make(rng: Random) -> Task:
                 r"$\|w\| / m = @length$. The width is twice its inverse, $2 m / \|w\| = @width$."
             ],
             [
-                Mistake("The margin", width / 2, "The band has that much on each side."),
+                Mistake(
+                    "Half the width",
+                    width / 2,
+                    r"$1/\|w\|$ is the margin, and the band has that much on each side "
+                    "of the line.",
+                ),
                 Mistake("The old w", Fraction(2, norm), "Use the length of the rescaled $w$."),
             ],
             final=True,

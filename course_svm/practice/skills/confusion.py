@@ -25,7 +25,7 @@ def make(rng: Random) -> Task:
             accuracy,
             "Count every example whose prediction is its true class.",
             [
-                "The right predictions lie on the diagonal: "
+                "The right predictions lie on the diagonal, so the accuracy is "
                 r"$A = \frac{@found + @cleared}{@n} = @accuracy$."
             ],
             [
@@ -61,7 +61,7 @@ def make(rng: Random) -> Task:
             majority,
             "That rule is right about all who really are healthy, whatever our classifier said.",
             [
-                "It is right about the whole second row, so "
+                "It is right about the whole second row, so its accuracy is "
                 r"$M = \frac{@alarms + @cleared}{@n} = @majority$.",
                 "Since $A > M$, the classifier beats a rule that never looks at the patient."
                 if accuracy > majority

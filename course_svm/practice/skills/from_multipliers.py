@@ -38,7 +38,12 @@ def make(rng: Random) -> Task:
                 r"$@others = @rest$. So $y_@k \alpha_@k = @signed$, and $\alpha_@k = @missing$."
             ],
             [
-                Mistake("With its label", -alpha[k], "A multiplier is never negative."),
+                Mistake(
+                    "A negative multiplier",
+                    -alpha[k],
+                    r"That is $\alpha$ times the label $-1$. A multiplier itself is "
+                    "never negative.",
+                ),
                 Mistake("No labels", alpha[is_shown].sum(), "Each term has its label as a sign."),
                 Mistake("A sum of 1", 1 - alpha[is_shown].sum(), "They need not add up to 1."),
             ],
@@ -75,11 +80,21 @@ def make(rng: Random) -> Task:
                     r"Use a point with $\alpha_i > 0$.",
                 ),
                 *(
-                    Mistake("The wrong line", 1 - w @ X[i], "A negative point has $f = -1$.")
+                    Mistake(
+                        "The wrong line",
+                        1 - w @ X[i],
+                        "You used $f(x) = 1$ at a negative point, whose margin line is "
+                        "$f(x) = -1$.",
+                    )
                     for i in support
                 ),
                 *(
-                    Mistake("On the boundary", -w @ X[i], "A support vector has $f = y$, not 0.")
+                    Mistake(
+                        "On the boundary",
+                        -w @ X[i],
+                        "You used $f(x) = 0$, but a support vector lies where $f(x)$ "
+                        "equals its label.",
+                    )
                     for i in support
                 ),
             ],

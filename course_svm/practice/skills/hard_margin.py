@@ -26,6 +26,7 @@ def make(rng: Random) -> Task:
     q = others[0] if others else p
     edge, line, objective = X[q] - X[p], np.array([*w, b]), w @ w / 2
     normal = np.array([-edge[1], edge[0]]) if others else X[p] - X[r]
+    normal *= 1 if normal @ w > 0 else -1
     foot = X[r] + 2 * y[p] * w / (w @ w)
 
     def draw(ax: Axes, solved: bool) -> None:
@@ -55,8 +56,9 @@ def make(rng: Random) -> Task:
             "Join the points of each class by lines, and look for the shortest gap between the two "
             "shapes. It may end at a corner, or in the middle of an edge.",
             [
-                "The band can be no wider than the shortest gap between the two classes, once the "
-                "points of each class are joined by lines.",
+                "A line between two points of one class must also stay out of the band. So we join "
+                "the points of each class, and look in the picture for the shortest gap between "
+                "the two shapes. The next step will check what we see.",
                 "This gap runs from point $@r$ to $u = @foot$, on the edge between points $@p$ and "
                 "$@q$. The band must touch that whole edge, so the support vectors are $@support$."
                 if others
@@ -79,8 +81,7 @@ def make(rng: Random) -> Task:
             [
                 "$w$ is perpendicular to that edge, so it is a multiple $c$ of $v = @normal$."
                 if others
-                else "$w$ points along the gap, so it is a multiple $c$ of "
-                "$v = x_@p - x_@r = @normal$.",
+                else "$w$ points along the gap, so it is a multiple $c$ of $v = @normal$.",
                 "The score is $@yp$ at point $@p$ and $@yr$ at point $@r$. Subtracting removes "
                 r"$b$, and leaves $c \, v \cdot (x_@p - x_@r) = c \cdot (@across) = @change$. "
                 "So $c = @c$, and $w = @w$.",

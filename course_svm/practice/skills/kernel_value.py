@@ -45,7 +45,12 @@ def make(rng: Random) -> Task:
             ],
             [
                 Mistake("Products not doubled", [1, c], "Each mixed product appears twice."),
-                Mistake("Weights not shared", [4, 4 * c**2], "A weight is used by both points."),
+                Mistake(
+                    "Weights squared twice",
+                    [4, 4 * c**2],
+                    "The factor in the kernel is $s$ times $s$, one from each point, so it "
+                    "already equals $s^2$.",
+                ),
                 Mistake("The constant lost", [2, 2], "The terms of degree 1 also contain $@c$."),
             ],
             final=True,
@@ -63,7 +68,11 @@ def make(rng: Random) -> Task:
             ],
             [
                 Mistake("No weights", [p**2, q**2, p * q, p, q, c**2], "Include $s^2$ and $t^2$."),
-                Mistake("The constant once", [*terms[:5], c], "Both points have the constant."),
+                Mistake(
+                    "The constant not squared",
+                    [*terms[:5], c],
+                    "Both feature vectors end in the constant, so their last term is its square.",
+                ),
             ],
             final=True,
         ),

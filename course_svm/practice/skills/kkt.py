@@ -60,7 +60,8 @@ def make(rng: Random) -> Task:
             _ACTIVE if is_active else _INACTIVE,
             r"With $\alpha = 0$, stationarity gives $x = u$. Is that point feasible?",
             [
-                r"Stationarity of $F + \alpha g$ says that $x = u + \alpha a$.",
+                r"The gradient of $F$ is $x - u$, and that of $g$ is $-a$. Stationarity says that "
+                r"$(x - u) - \alpha a$ is zero, which means that $x = u + \alpha a$.",
                 "With no multiplier we would be at $u$, which is not feasible because $g(u) > 0$. "
                 "So the constraint is active, and $g(x) = 0$."
                 if is_active
@@ -78,7 +79,9 @@ def make(rng: Random) -> Task:
             alpha,
             r"If the constraint is active, put $x = u + \alpha a$ into $g(x) = 0$.",
             [
-                r"Putting in $x$ gives $g(u) - \alpha \, a \cdot a = 0$, and so "
+                "Putting in $x$ gives "
+                r"$0 = c - a \cdot (u + \alpha a) = g(u) - \alpha \, a \cdot a$. "
+                "So "
                 r"$\alpha = \frac{@shortfall}{@squares} = @alpha$, which is positive as it must be."
                 if is_active
                 else r"The constraint is inactive, so $\alpha = 0$."

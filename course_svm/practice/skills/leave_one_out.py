@@ -33,7 +33,11 @@ def make(rng: Random) -> Task:
             [
                 Mistake("A count", count, "That bounds the number of errors. Divide it by $n$."),
                 Mistake("The accuracy", 1 - Fraction(count, n), "That is the share that is safe."),
-                Mistake("One fewer", Fraction(count, n - 1), "Each of the $n$ examples is tested."),
+                Mistake(
+                    "Divided by n − 1",
+                    Fraction(count, n - 1),
+                    "Each of the $n$ examples is tested.",
+                ),
             ],
             final=True,
         ),
@@ -69,7 +73,12 @@ def make(rng: Random) -> Task:
                 ),
                 Mistake("r not squared", by_margin / r, "The radius is squared, like the margin."),
                 Mistake("The margin inverted", r * r / total / n, r"The sum is $1 / \rho^2$."),
-                Mistake("Cut off", min(by_margin, 1), "True, but give the formula's own value."),
+                Mistake(
+                    "Cut off at 1",
+                    min(by_margin, 1),
+                    "An error rate is at most 1 anyway, but the question asks for the "
+                    "formula's own value.",
+                ),
             ],
             final=True,
         ),

@@ -46,7 +46,7 @@ def make(rng: Random) -> Task:
             numbers_of(is_near),
             "Squared distances have the same order as distances, so you need no square roots.",
             [
-                "In the same way, the five squared distances are $d = @squares$.",
+                "In the same way, the squared distances $d$ of the five points are $d = @squares$.",
                 "The three smallest belong to the points $@near$.",
             ],
             [
@@ -63,13 +63,22 @@ def make(rng: Random) -> Task:
             labels,
             "Each of the $k$ nearest points has one vote, however near it is.",
             [
-                "The nearest point is point $@nearest$, so one neighbour predicts $p_1 = @one$.",
+                "The nearest point is point $@nearest$, so one neighbour predicts "
+                "$y_@nearest = @one$.",
                 "The labels of the three nearest add up to $@votes = @total$, and the sign of this "
-                "sum is the majority. So three neighbours predict $p_3 = @three$.",
+                "sum is the majority. So three neighbours predict the label $y = @three$.",
             ],
             [
-                Mistake("No vote", [labels[0]] * 2, "Two neighbours can outvote the nearest one."),
-                Mistake("Every point votes", [labels[0], np.sign(y.sum())], "Only three may vote."),
+                Mistake(
+                    "Only the nearest point",
+                    [labels[0]] * 2,
+                    "With $k = 3$, the second and third points can outvote the nearest one.",
+                ),
+                Mistake(
+                    "Every point votes",
+                    [labels[0], np.sign(y.sum())],
+                    "Only the three nearest points have a vote, and the other two do not.",
+                ),
             ],
             final=True,
         ),

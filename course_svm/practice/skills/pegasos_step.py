@@ -47,7 +47,7 @@ def make(rng: Random) -> Task:
             ],
         ),
         Step(
-            r"Which $\alpha$ does Pegasos give this example?",
+            r"Which number does Pegasos take as the $\alpha$ of this example?",
             alpha,
             "It is $C$ where the hinge slopes, and 0 where the hinge is flat or has its corner.",
             [
@@ -60,7 +60,12 @@ def make(rng: Random) -> Task:
                 r"gives a subgradient there, and we agreed on $\alpha = 0$."
             ],
             [
-                Mistake("Only mistakes count", 0, "The hinge slopes wherever $y f(x)$ is below 1."),
+                Mistake(
+                    "Only misclassified points counted",
+                    0,
+                    "The hinge slopes wherever $y f(x)$ is below 1, even on the right side of "
+                    "the boundary.",
+                ),
                 Mistake(
                     "No slope here", C, "Pegasos uses $C$ only if $y f(x)$ is strictly below 1."
                 ),

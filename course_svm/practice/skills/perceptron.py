@@ -81,7 +81,8 @@ def make(rng: Random) -> Task:
             w3,
             r"It adds $y x$ to $w$ whenever $y \, w \cdot x$ is negative or zero.",
             [
-                "At the start every score is 0, which counts as wrong, so $w_1 = y_1 x_1 = @w1$.",
+                "Write $w_t$ for the whole vector after point $t$. At the start every score is 0, "
+                "which counts as wrong, so $w_1 = y_1 x_1 = @w1$.",
                 r"Next, $y_2 \, w_1 \cdot x_2 = @m2 \le 0$, so $w_2 = w_1 + y_2 x_2 = @w2$."
                 if signed[0] @ signed[1] <= 0
                 else r"Next, $y_2 \, w_1 \cdot x_2 = @m2 > 0$, so nothing changes and $w_2 = @w2$.",
@@ -93,7 +94,12 @@ def make(rng: Random) -> Task:
                 Mistake(
                     "Always updated", signed.sum(axis=0), "A point that is right changes nothing."
                 ),
-                Mistake("Never started", [0, 0], "A score of 0 counts as wrong."),
+                Mistake(
+                    "No first update",
+                    [0, 0],
+                    "At $w = 0$ the score is 0, which counts as wrong, so the first point "
+                    "makes an update.",
+                ),
                 Mistake("Stopped early", signed[0], "Test the later points with the new $w$."),
             ],
             final=True,

@@ -38,7 +38,9 @@ def make(rng: Random) -> Task:
             Mistake("A negative slack", (1 - margins)[which], "A slack is never below 0."),
             Mistake("No label", np.maximum(0, 1 - scores)[which], "Use $y f(x)$, not $f(x)$."),
             Mistake(
-                "From the boundary", np.maximum(0, -margins)[which], "Slack starts at $y f = 1$."
+                "Measured from the boundary",
+                np.maximum(0, -margins)[which],
+                "Slack is measured from the margin line, where $y f(x) = 1$, and not from 0.",
             ),
             Mistake("The margin itself", margins[which], "The slack is what $y f(x)$ lacks of 1."),
         ]
@@ -62,7 +64,7 @@ def make(rng: Random) -> Task:
             slack_mistakes(slice(None)),
         ),
         Step(
-            r"For which points do the KKT conditions force $\alpha_i = C$?",
+            r"For which points does complementary slackness force $\alpha_i = C$?",
             numbers_of(slack > 0),
             "Complementary slackness allows a slack only where the multiplier is at its "
             "upper bound.",
@@ -70,14 +72,20 @@ def make(rng: Random) -> Task:
                 r"Every point has $(C - \alpha_i) \xi_i = 0$, so a positive slack forces the "
                 "multiplier to $C$. That holds for the points $@bounded$.",
                 "Point $@beyond$ is beyond its margin line, so its multiplier is 0. The other two "
-                "lie on their lines, where the conditions allow any value from 0 to $C$.",
+                "lie on their lines, where complementary slackness forces nothing.",
             ],
             [
                 Mistake(
-                    "Only mistakes", numbers_of(margins < 0), "A point inside the band counts."
+                    "Only the misclassified points",
+                    numbers_of(margins < 0),
+                    "A point inside the band has slack too, even if it is on the right side of "
+                    "the boundary.",
                 ),
                 Mistake(
-                    "On the line", numbers_of(margins <= 1), "A point on its line may be free."
+                    "Points on the margin lines included",
+                    numbers_of(margins <= 1),
+                    "A point exactly on its margin line has no slack, so its multiplier may "
+                    "be below $C$.",
                 ),
             ],
             final=True,
@@ -94,7 +102,10 @@ def make(rng: Random) -> Task:
                 Mistake("No half", objective + w @ w / 2, r"The first term is half of $\|w\|^2$."),
                 Mistake("No C", w @ w / 2 + slack.sum(), "Multiply the sum of the slacks by $C$."),
                 Mistake(
-                    "Points counted", w @ w / 2 + 2 * C, "Add the slacks, and not their number."
+                    "Points counted",
+                    w @ w / 2 + 2 * C,
+                    "The objective adds up the sizes of the slacks. It does not count the points "
+                    "that have one.",
                 ),
                 Mistake("Only the slack", C * slack.sum(), r"Add $\frac{1}{2}\|w\|^2$."),
             ],

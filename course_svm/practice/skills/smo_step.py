@@ -34,7 +34,7 @@ def make(rng: Random) -> Task:
 
     steps = [
         Step(
-            r"What is the curvature $\eta$ along this move?",
+            r"What is $\eta$ for this pair?",
             eta,
             "It is the squared distance between the two points in feature space.",
             [r"It is $\eta = K_{ii} + K_{jj} - 2 K_{ij} = @Kii + @Kjj - 2 \cdot @(Kij) = @eta$."],
@@ -60,7 +60,11 @@ def make(rng: Random) -> Task:
                 Mistake(
                     "Errors swapped", -best, "The numerator is $E_j - E_i$, which is positive."
                 ),
-                Mistake("Not divided", best * eta, r"Divide by the curvature $\eta$."),
+                Mistake(
+                    "Not divided",
+                    best * eta,
+                    r"The difference of the errors must be divided by $\eta$.",
+                ),
                 Mistake("The half kept", best / 2, "The half cancels when you differentiate."),
             ],
         ),
@@ -83,7 +87,7 @@ def make(rng: Random) -> Task:
                 Mistake(
                     "Labels ignored",
                     min(best, C - alpha[0], alpha[1]),
-                    "A label can reverse a move.",
+                    "A label of $-1$ reverses the direction in which its multiplier moves.",
                 ),
                 Mistake("One bound only", min(best, limits.max()), "The other bound comes sooner."),
             ],
@@ -100,10 +104,17 @@ def make(rng: Random) -> Task:
             [
                 Mistake("Not clipped", unclipped, "A multiplier must stay between 0 and $C$."),
                 Mistake(
-                    "Clipped apart", unclipped.clip(0, C), "Clip the step, so both move alike."
+                    "Each clipped on its own",
+                    unclipped.clip(0, C),
+                    r"That changes the sum of $y \alpha$. Shorten the step $t$ instead, so that "
+                    "both move by the same amount.",
                 ),
                 Mistake("The wrong way", alpha - t * direction, "That move lowers the dual."),
-                Mistake("Labels ignored", alpha + [t, -t], "Each move is multiplied by its label."),
+                Mistake(
+                    "Labels ignored",
+                    alpha + [t, -t],
+                    "A label of $-1$ reverses the direction in which its multiplier moves.",
+                ),
             ],
             final=True,
         ),

@@ -7,7 +7,16 @@ MAX_CHARACTERS = 300
 
 # Full-width forms come from a Chinese keyboard, and dashes from pasted text.
 _PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans("−–—、。⁄", "---,./")
-_NUMBER = re.compile(r"[+-]?(\d{1,20}(/\d{1,20}|\.\d{0,20})?|\.\d{1,20})")
+_DECIMAL = r"(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})"
+_NUMBER = re.compile(rf"(?P<top>[+-]?{_DECIMAL})(?:/(?P<bottom>[+-]?{_DECIMAL})|(?P<per_cent>%))?")
+_BETWEEN_NUMBERS = re.compile(
+    r"""
+    (?:<=?|≤) \s* [^\W\d]+ \s* (?:<=?|≤)             # as in 1 <= b <= 2
+    | (?<![\w.]) [^\W\d][\w*^]* \s* = (?:\s*\d+\s*:)?  # a name, as in w1 = 2, or in k = 3: -1
+    | \band\b
+    """,
+    re.VERBOSE,
+)
 
 
 def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> list[Fraction] | None:
@@ -20,22 +29,28 @@ def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> lis
     """
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"The box for {name} takes at most {MAX_CHARACTERS} characters.")
-    text = re.sub(r"^\s*[^\W\d]+\s*=", "", text.translate(_PLAIN))
-    text = re.sub(r"\s*/\s*", "/", text).strip().strip("()[]{},;")
+    text = _BETWEEN_NUMBERS.sub(",", text.translate(_PLAIN))
+    text = re.sub(r"\s*(/)\s*|\s*(%)", r"\1\2", text)
+    # Brackets may group numbers. One that touches a factor or a sign stays, and is refused.
+    text = re.sub(r"(^|[,;])[\s(\[{]+|[\s)\]}]+(?=$|[,;])", r"\1", text)
     # A sign may stand apart from its number only where it cannot be a subtraction.
     text = re.sub(r"((?:^|[,;])\s*[+-])\s+", r"\1", text)
     words = re.findall(r"[^\s,;]+", text)
-    for word in words:
-        if not _NUMBER.fullmatch(word):
-            raise ValueError(
-                f"“{word[:24]}” in {name} cannot be read. Write each number like 3, -0.25 or -7/3."
-            )
-        if re.search("/0+$", word):
-            raise ValueError(f"“{word}” in {name} divides by zero.")
+    numbers = [_number(word, name) for word in words]
     if words and count and len(words) != count:
         raise ValueError(
-            f"{name} needs {'one number' if count == 1 else f'{count} numbers'}, and you gave "
-            f"{len(words)}. Commas and spaces separate numbers, so one and a half is 3/2 or 1.5."
-            + (f" {hint}" if hint else "")
+            f"The box for {name} needs {'one number' if count == 1 else f'{count} numbers'}, and "
+            f"you gave {len(words)}. Commas and spaces separate numbers, so one and a half is 3/2 "
+            "or 1.5." + (f" {hint}" if hint else "")
         )
-    return [Fraction(word) for word in words] or None
+    return numbers or None
+
+
+def _number(word: str, name: str) -> Fraction:
+    if not (parts := _NUMBER.fullmatch(word)):
+        raise ValueError(
+            f"“{word[:24]}” in {name} cannot be read. Write each number like 3, -0.25 or -7/3."
+        )
+    if not (bottom := Fraction(parts["bottom"] or (100 if parts["per_cent"] else 1))):
+        raise ValueError(f"“{word}” in {name} divides by zero.")
+    return Fraction(parts["top"]) / bottom
