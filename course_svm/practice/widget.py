@@ -25,6 +25,10 @@ _AFTER_UNAIDED = {
     LEARNT: "<b>Right at the first try.</b> You have learnt this skill, and it will come back "
     "only now and then.",
 }
+_FIXED = (
+    "This page has one fixed problem for each skill. In a running notebook they come with new "
+    "numbers, and your answers are checked."
+)
 _ASLEEP = "To practise, run this cell."
 # A widget with no kernel is bare text, and only then does the note after it show.
 _STYLE = """
@@ -58,7 +62,7 @@ class Desk(ipywidgets.VBox):
         problem = ipywidgets.Box([self.statement, self.picture], layout={"flex_flow": "row wrap"})
         self.top = ipywidgets.Label(layout={"height": "1px"})  # a place to scroll to
         self.top.tabbable = False  # it can then be given the focus, though not by Tab
-        super().__init__([self.top, problem, self.work, self.options, buttons, self.reply])
+        super().__init__([self.top, problem, self.work, self.reply, self.options, buttons])
 
     def go_on(self) -> None:
         raise NotImplementedError
@@ -210,7 +214,7 @@ class Practice(Desk):
         return "Back to my problem" if self.paused else "Next"
 
     def samples(self) -> str:
-        return "".join(page.sample(one, seed=0) for one in self.skills)
+        return page.block(_FIXED) + "".join(page.sample(one, seed=0) for one in self.skills)
 
     def _next(self) -> None:
         if paused := self.paused:

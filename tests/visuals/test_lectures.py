@@ -7,7 +7,9 @@ from urllib.parse import unquote
 import nbformat
 import pytest
 
+from course_svm import practice
 from course_svm.classroom._course import installed
+from course_svm.practice.skills import all_skills
 from course_svm.student import workspace
 
 NOTEBOOKS = sorted((installed.notebooks() / "lectures").glob("*.ipynb"))
@@ -128,6 +130,17 @@ def test_an_exercise_of_more_than_ten_minutes_has_a_hint_before_its_solution(pat
         asked = exercise.partition("<summary>Solution")[0]
         is_short = re.search(r"(?i)\b(one|two|three|five|ten|2|3|5|10) minutes?\b", asked[:150])
         assert is_short or "<summary>Hint" in asked, exercise[:60]
+
+
+@every_lecture
+def test_it_opens_with_earlier_skills_and_ends_with_its_own(path):
+    number, cells = int(path.name[:2]), read(path).cells
+    own = eval(cells[-1].source, {"practice": practice}).skills
+    assert own == [one for one in all_skills().values() if one.lecture == number]
+    if number:
+        first_section = next(i for i, cell in enumerate(cells) if cell.source.startswith("## 1"))
+        earlier = eval(cells[first_section - 1].source, {"practice": practice}).skills
+        assert 2 <= len(earlier) <= 3 and all(one.lecture < number for one in earlier)
 
 
 @every_lecture
