@@ -1,14 +1,14 @@
 """Try a student's function on many inputs: against a reference, or for overflow."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_svm.checks._answers import student_code
+from course_svm.checks._answers import patience, student_code
 from course_svm.checks._answers.sizes import listed
 from course_svm.checks._answers.student_code import DIGITS, copied, digits_apart, quote, vouched
 from course_svm.checks._clues.differences import Trial, differences, same
@@ -53,7 +53,7 @@ def function(
             _outcome(known, case)
     for *_, simpler in simplified(cases) if is_being_recorded(reference) else ():
         for case in simpler:
-            _outcome(reference, case)
+            _experiment(reference, case)
 
     origins = student_code.origins
 
@@ -118,7 +118,9 @@ class _Search:
         return [case is self.shown for case in self.cases].index(True)
 
     def _result(self, case: Case, right: Any) -> Any:
-        result = _outcome(self.answer, case)
+        is_listed = any(case is one for one in self.cases)
+        with nullcontext() if is_listed else patience.limiting_answers():
+            result = _outcome(self.answer, case)
         return None if result is _RAISED else read_like(result, right)
 
     def _gives(self, cases: list[Case], wanted: list[Any]) -> bool:
@@ -132,7 +134,7 @@ class _Search:
 
     def _right_when_simpler(self, names: list[str]) -> Iterator[Finding]:
         for place, value, cases in simplified(self.cases):
-            wanted = [_outcome(self.reference, case) for case in cases]
+            wanted = [_experiment(self.reference, case) for case in cases]
             is_known = all(one is not _RAISED for one in wanted)
             # One or two different results are too easy to hit.
             if is_known and len(set(map(quote, wanted))) > 2 and self._gives(cases, wanted):
@@ -224,6 +226,13 @@ def _outcome(f: Function, case: Case) -> Any:
     """What f returns. A mistake may well raise on some inputs, as XX' for X'X does."""
     with suppress(Exception), np.errstate(all="ignore"):
         return _settled(f(*copied(case)))
+    return _RAISED
+
+
+def _experiment(f: Function, case: Case) -> Any:
+    """A reference's outcome on arguments of our own making, on which it may never end."""
+    with suppress(TimeoutError), patience.limited():
+        return _outcome(f, case)
     return _RAISED
 
 

@@ -61,8 +61,8 @@ def _tell_the_grader(outcome: Outcome) -> None:
 
 
 class _WatchedNotebook(Notebook):
-    def call(self, name: str, function: Any, args: Any, kwargs: Any, errstate: Any) -> Any:
-        call = partial(super().call, name, function, args, kwargs, errstate)
+    def call(self, name: str, function: Any, args: Any, kwargs: Any, *limits: Any) -> Any:
+        call = partial(super().call, name, function, args, kwargs, *limits)
         return call_answer(call, [*args, *kwargs.values()])
 
 

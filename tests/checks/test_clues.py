@@ -97,6 +97,13 @@ def test_an_integer_array_that_drops_fractions_is_not_blamed_on_another_change()
     assert "the same numbers as floats in place of `m`" in message
 
 
+def test_a_loop_that_never_ends_on_other_arguments_does_not_stop_the_message():
+    loop = "def {}(y, k):\n    while not {{-1, 1}} == set(y):\n        pass\n    return {}\n"
+    answer = loop.format("f", "np.cos(k)") + loop.format("g", "k + y[0]")
+    cases = [(np.array([1, -1, sign]), k) for sign, k in [(1, 0.5), (-1, 2.0), (1, 3.0)]]
+    assert "but it should be 1.5" in told(answer, "checks.function(f, g, c)", c=cases)
+
+
 def test_the_kind_of_input_that_fails_is_named():
     answer, cases = "def f(z):\n    return z**3 if z > 0 else np.sin(z)", range(-5, 6, 1)
     message = told(answer, "checks.function(f, lambda z: z**3, c)", c=[(z,) for z in cases])

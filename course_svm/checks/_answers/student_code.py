@@ -8,7 +8,7 @@ import re
 import traceback
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import wraps
 from types import CodeType, FrameType
@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from course_svm.checks._answers import patience
 from course_svm.checks._answers.advice import with_advice
 from course_svm.checks._answers.missing import LEFTOVER, has_leftover, why_missing
 from course_svm.checks._answers.sizes import require_modest
@@ -90,9 +91,12 @@ class Notebook:
         return None
 
     @beside_the_answers
-    def call(self, name: str, function: Any, args: Any, kwargs: Any, errstate: Any) -> Any:
+    def call(
+        self, name: str, function: Any, args: Any, kwargs: Any, errstate: Any, is_limited: bool
+    ) -> Any:
+        """The last two are the check's, which may ask for an overflow or a long loop to raise."""
         try:
-            with np.errstate(**errstate):  # the check's, which may ask for an overflow to raise
+            with np.errstate(**errstate), patience.limited() if is_limited else nullcontext():
                 result = function(*copied(args), **copied(kwargs))
         except Failure:
             raise
@@ -163,7 +167,7 @@ class StudentFunction:
         is_data = not any(hasattr(a, "free_symbols") or hasattr(a, "transData") for a in args)
         call = self.name, self.function, args, kwargs
         self.notebook.last_call = Call(*call) if is_data else None
-        return self.notebook.call(*call, np.geterr())
+        return self.notebook.call(*call, np.geterr(), patience.answers_are_limited)
 
 
 @beside_the_answers
