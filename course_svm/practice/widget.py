@@ -16,7 +16,7 @@ from course_svm.practice.attempt import Attempt, Help
 from course_svm.practice.progress import LEARNT, UNAIDED, Progress
 from course_svm.practice.skills import Skill, all_skills
 from course_svm.widgets._controls import choice
-from course_svm.widgets._front_end import is_unattended
+from course_svm.widgets._front_end import display_with_stand_in, is_unattended
 
 _AFTER_UNAIDED = {
     UNAIDED: "<b>Right, after a slip.</b> To learn this skill, you now need two in a row that are "
@@ -165,10 +165,8 @@ class Desk(ipywidgets.VBox):
             display({"text/html": self.samples(), "text/plain": _ASLEEP}, raw=True)
             return
         self.go_on()
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
         note = f'<style>{_STYLE}</style><p class="svm-asleep"><i>{_ASLEEP}</i></p>'
-        display({"text/html": note, "text/plain": ""}, raw=True)
+        display_with_stand_in(self.model_id, {"text/html": note, "text/plain": ""})
 
 
 class Practice(Desk):

@@ -4,6 +4,16 @@ import sys
 from typing import Any
 
 from IPython import get_ipython
+from IPython.display import display
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"  # ipywidgets 7 and 8 agree on this output
+
+
+def display_with_stand_in(model_id: str, stand_in: dict[str, str]) -> None:
+    """Two outputs, as JupyterLab would prefer a dead widget to its stand-in in the same one."""
+    widget = {"version_major": 2, "version_minor": 0, "model_id": model_id}
+    display({_WIDGET: widget, "text/plain": ""}, raw=True)
+    display(stand_in, raw=True)
 
 
 def is_unattended() -> bool:

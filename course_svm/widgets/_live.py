@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from course_svm._numerics.threads import own_threads
 from course_svm.plots._layout import default_size
-from course_svm.widgets._front_end import is_unattended
+from course_svm.widgets._front_end import display_with_stand_in, is_unattended
 from course_svm.widgets._painter import Painter
 from course_svm.widgets._parts import parts
 from course_svm.widgets._pointer import DPI, Pointer, lift, marked_pixels, pointer_at
@@ -31,8 +31,6 @@ from course_svm.widgets._screen import Screen, View
 from course_svm.widgets._story import Step
 
 MAX_PIXEL_RATIO = 2  # more is slower, and no sharper to the eye
-
-_WIDGET = "application/vnd.jupyter.widget-view+json"  # ipywidgets 7 and 8 agree on this output
 
 
 class Live(ipywidgets.VBox):
@@ -205,10 +203,7 @@ class Live(ipywidgets.VBox):
                 self._screen.still(png) | (self._recorded() if is_recording() else {}), raw=True
             )
         else:
-            # Two outputs, as JupyterLab would prefer a dead widget to a still in the same one.
-            widget = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-            display({_WIDGET: widget, "text/plain": ""}, raw=True)
-            display(self._screen.stand_in(png), raw=True)
+            display_with_stand_in(self.model_id, self._screen.stand_in(png))
 
     def _recorded(self) -> dict[str, Any]:
         recording: dict[str, Any] | None

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from course_svm import plots
-from course_svm.widgets import Live, Question, _live, playground
+from course_svm.widgets import Live, Question, _front_end, playground
 from course_svm.widgets._controls import slider, switch
 from tests.visuals.driving import drag, drawn, picture, press, sweep
 
@@ -101,7 +101,7 @@ def test_scenery_stays_and_three_dimensions_work():
 
 def test_the_widget_is_followed_by_a_still_with_the_sentence_as_text(monkeypatch):
     outputs = []
-    monkeypatch.setattr(_live, "display", lambda bundle, raw: outputs.append(bundle))
+    monkeypatch.setattr(_front_end, "display", lambda bundle, raw: outputs.append(bundle))
     moving_dot()._ipython_display_()
     widget, still = outputs
     assert "application/vnd.jupyter.widget-view+json" in widget
