@@ -15,15 +15,16 @@ from course_svm._numerics.formulas import EXP, NO_LINK, TANH
 
 _ROUNDER = 1.5 * 2.0**52  # adding this rounds to a whole number, and leaves it in the last bits
 _MANTISSA_BITS = 52
-_ALL_BUT_SIGN = 2**63 - 1
 _LARGEST_EXPONENT = 300.0  # beyond e^-300, later products turn subnormal, which is slow
 _LEAST_CURVATURE = 1e-12  # LIBSVM's tau: equal points and invalid kernels have none
+_OVERSHOOT = 1.3  # times the best step. It zigzags less, and needs up to a third fewer steps.
 _ALMOST = 1 - 1e-14
 _RIDGE = 1e-12  # of the largest curvature; a flat direction becomes long, and a wall stops it
 _STEPS_BETWEEN_LOOKS = 8
 _NEAR = 0.03  # the slope at which SMO has usually found the free points
-_CRAWLING = 2  # steps for each kernel row in use
-STEP_NANOSECONDS = (60.0, 1.2)  # roughly: a fixed part, and a part for each point
+_EXACT = 1e-5  # a tolerance below this takes SMO alone several times as many steps
+_CRAWLING, _CRAWLING_IF_EXACT = 15, 2  # steps for each kernel row in use
+_OPERATIONS_PER_POINT = 5  # multiplications and divisions, in one step of SMO
 
 
 def _compile(function: Any) -> Any:
@@ -95,21 +96,35 @@ def add_exp_rows(matrix: Array, weights: Array, total: Array) -> None:
 
 
 @_compile
+def put_exp_rows(matrix: Array, target: Array, places: Array, start: int) -> None:
+    """target[places, start:] begins with exp(matrix). The arithmetic hides the wait for memory."""
+    for row in range(len(places)):
+        a, out = matrix[row], target[places[row], start:]
+        for k in range(len(a)):
+            out[k] = _exp(a[k])
+
+
+@_compile
 def _tagged(score: float, index: int, index_bits: int) -> np.int64:
-    """An integer that sorts as the score does and carries the index in its last bits."""
-    bits = np.float64(score).view(np.int64)
-    if_negative = bits >> 63
-    sortable = bits ^ (if_negative & _ALL_BUT_SIGN)  # negative floats sort backwards as integers
-    return (sortable & ~index_bits) | index
+    """An integer that sorts as a positive score does, and carries the index in its last bits."""
+    return (np.float64(score).view(np.int64) & ~index_bits) | index
+
+
+@_compile
+def _bar(state: Any, k: int, no_up: Array, no_down: Array) -> None:
+    """Infinity where there is no room, so that subtracting it hides the point."""
+    _, beta, low, high = state
+    no_up[k] = 0.0 if beta[k] < high[k] else np.inf
+    no_down[k] = 0.0 if beta[k] > low[k] else np.inf
 
 
 @_compile
 def _kernel_row(source: Any, i: int, row: Array) -> None:
-    left, columns, link, points = source
-    point = left[points[i]]
+    left, places, columns, link, points = source
+    point = left[places[points[i]]]
     if link == NO_LINK:
         for k in range(len(row)):
-            row[k] = point[points[k]]
+            row[k] = point[np.uint64(points[k])]  # unsigned, or each is checked for a minus
     else:
         row[:] = 0
         add_rows(columns, point, row)
@@ -148,10 +163,10 @@ def _newton(K: Array, slots: Array, state: Any, credit: float) -> float:
         for k in range(len(beta)):
             free[count] = k
             count += (low[k] < beta[k]) & (beta[k] < high[k]) & (slots[k] >= 0)
-        nanoseconds = 500 + count * (len(beta) / 3 + 5 * count + count**2 / 15)
-        if count < 2 or nanoseconds > credit:
+        operations = count**3 / 3 + 2 * count * len(beta)  # to solve, and to update the residuals
+        if count < 2 or operations > credit:
             return credit
-        credit -= nanoseconds
+        credit -= operations
 
         m, last = count - 1, free[count - 1]
         H, step, base, largest = np.empty((m, m)), np.zeros(count), slots[last], 0.0
@@ -183,34 +198,40 @@ def _newton(K: Array, slots: Array, state: Any, credit: float) -> float:
 
 
 @_compile
-def _smo(
-    K: Array, source: Any, diagonal: Array, state: Any, tol: float, max_steps: int, use_newton: bool
-) -> int:
+def _smo(K: Array, source: Any, diagonal: Array, state: Any, tol: float, max_steps: int) -> int:
     """Second-order SMO (Fan, Chen and Lin, 2005). Row i of the kernel is in K[slots[i]].
 
-    Near the end, or where SMO crawls, Newton's method may get as much time as SMO has had.
+    Near the end, or where SMO crawls, Newton's method may do as much arithmetic as SMO has done.
     """
     residual, beta, low, high = state
     n, given = len(beta), len(source[0]) == 0
-    slots, used, index_bits = np.empty(n, np.int64), 0, 1
+    slots, no_up, no_down = np.empty(n, np.int64), np.empty(n), np.empty(n)
+    used, index_bits, floor = 0, 1, np.inf  # some point that can rise is at the floor or above it
     for k in range(n):
-        slots[k] = k if given else -1
+        slots[k], floor = k if given else -1, min(floor, residual[k])
+        _bar(state, k, no_up, no_down)
     while index_bits < n:
         index_bits = 2 * index_bits + 1
-    row_i, row_j, t, last_slope, credit = diagonal, diagonal, 0.0, np.inf, 0.0
+    row_i, row_j, t, slope, credit = diagonal, diagonal, 0.0, np.inf, 0.0
+    is_exact, next_look = tol < _EXACT, 0
+    stretch, crawling = (1.0, _CRAWLING_IF_EXACT) if is_exact else (_OVERSHOOT, _CRAWLING)
     for step in range(max_steps + 1):
-        best = _tagged(-np.inf, np.int64(0), index_bits)
+        best = -1
         for k in range(n):  # one pass finishes the last step and picks i for this one
             r = residual[k] = residual[k] - t * (row_i[k] - row_j[k])
-            best = max(best, _tagged(r if beta[k] < high[k] else -np.inf, k, index_bits))
+            best = max(best, _tagged(r - floor - no_up[k], k, index_bits))
         i = best & index_bits
         is_full = len(K) < min(n, used + 2)
-        if step == max_steps or beta[i] == high[i] or is_full:
+        if step == max_steps or best < 0 or is_full:
             return step
-        credit += STEP_NANOSECONDS[0] + STEP_NANOSECONDS[1] * n
-        is_slow = last_slope < _NEAR or step > _CRAWLING * used
-        if use_newton and is_slow and step % _STEPS_BETWEEN_LOOKS == 0:
+        credit += _OPERATIONS_PER_POINT * n
+        is_slow = step > crawling * used or (is_exact and slope < _NEAR)
+        if is_slow and step >= next_look:
             credit, t = _newton(K, slots, state, credit), 0.0
+            next_look = step + max(_STEPS_BETWEEN_LOOKS, step // 16)  # a look costs about a step
+            for k in range(n):
+                floor = min(floor, residual[k])
+                _bar(state, k, no_up, no_down)
             continue
         if slots[i] < 0:
             _kernel_row(source, i, K[used])
@@ -219,10 +240,10 @@ def _smo(
 
         top, own, best, violators = residual[i], diagonal[i], 0, 0
         for k in range(n):
-            slope = max(top - residual[k], 0.0) if beta[k] > low[k] else 0.0
+            slope_k = top - residual[k] - no_down[k]
             eta = max(own + diagonal[k] - 2 * row_i[k], _LEAST_CURVATURE)
-            best = max(best, _tagged(slope * slope / eta, k, index_bits))
-            violators += slope > tol
+            best = max(best, _tagged(slope_k * abs(slope_k) / eta, k, index_bits))
+            violators += slope_k > tol
         if violators == 0:
             return step
         j = best & index_bits
@@ -231,12 +252,14 @@ def _smo(
             slots[j], used = used, used + 1
         row_j = K[slots[j]]
 
-        eta = max(own + diagonal[j] - 2 * row_i[j], _LEAST_CURVATURE)
+        eta, slope = max(own + diagonal[j] - 2 * row_i[j], _LEAST_CURVATURE), top - residual[j]
         room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        last_slope = top - residual[j]
-        t = min(last_slope / eta, room_i, room_j)
+        t = min(stretch * slope / eta, room_i, room_j)
         beta[i] = high[i] if t >= room_i * _ALMOST else beta[i] + t
         beta[j] = low[j] if t >= room_j * _ALMOST else beta[j] - t
+        _bar(state, i, no_up, no_down)
+        _bar(state, j, no_up, no_down)
+        floor = residual[j] - t * (row_i[j] - row_j[j]) - slope
     return max_steps
 
 
@@ -244,6 +267,7 @@ def _smo(
 def smo_each(
     K: Array,
     left: Array,
+    places: Array,
     right: Array,
     link: int,
     diagonal: Array,
@@ -254,13 +278,12 @@ def smo_each(
     high: Array,
     tol: float,
     max_steps: int,
-    use_newton: bool,
 ) -> Array:
     """Run SMO in place on each problem p, whose points are rows[p]. Return the steps of each.
 
-    The kernel's value at points i and j is link(left[i].right[j]), or left[i, j] without a link.
-    K is room for the rows that are needed, and SMO stops when it is full. If `left` is empty, K
-    holds the whole matrix already.
+    The kernel's value at points i and j is link(row.right[j]), or row[j] without a link, where
+    row = left[places[i]]. K is room for the rows that are needed, and SMO stops when it is full. If
+    `left` is empty, K holds the whole matrix already.
     """
     steps, d = np.empty(len(rows), np.int64), right.shape[1]
     for p in range(len(rows)):
@@ -274,6 +297,6 @@ def smo_each(
                 columns[feature, k] = right[points[k], feature]
         room = K.reshape(-1)[: len(K) * n].reshape(len(K), n)
         state = (residual[p, :n], beta[p, :n], low[p, :n], high[p, :n])
-        source = (left, columns, link, points)
-        steps[p] = _smo(room, source, own_diagonal, state, tol, max_steps, use_newton)
+        source = (left, places, columns, link, points)
+        steps[p] = _smo(room, source, own_diagonal, state, tol, max_steps)
     return steps

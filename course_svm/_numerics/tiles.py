@@ -19,6 +19,7 @@ from course_svm._numerics.threads import run_all
 CLASSROOM_SIZE = 1000  # up to this many training points, nothing waits for a compiler
 HAS_NUMBA = find_spec("numba") is not None
 _TILE_ROWS = 256
+_BAND_ROWS = 64  # of a symmetric matrix; the square on the diagonal is computed in full
 _TILE_ENTRIES = 65_536  # 512 kB, which fits in a core's own cache
 _SPARSE_TILE_ENTRIES = 2**21  # each sparse product has a large fixed cost
 _MAX_CHEAP_FEATURES = 150
@@ -71,6 +72,22 @@ class Tiles(NamedTuple):
         compiled.apply_link(self.link, tile.reshape(-1))
         return tile
 
+    def square(self) -> Array:
+        """The whole of a symmetric matrix, with each pair of points worked out once."""
+        if self.link == NO_LINK:
+            return self.whole()
+        n = len(self.left)
+        K = np.empty((n, n))
+
+        def fill(band: slice) -> None:
+            beyond = slice(band.start, None)
+            K[band, beyond] = tile = self.part(band, beyond).whole()
+            K[beyond, band] = tile.T
+
+        bands = [slice(first, first + _BAND_ROWS) for first in range(0, n, _BAND_ROWS)]
+        run_all(fill, bands, parallel=True)
+        return K
+
     def diagonal(self) -> Array:
         """K[i, i] for each i, of a square matrix with a link."""
         if self.link == EXP:
@@ -90,6 +107,24 @@ class Tiles(NamedTuple):
             strips,
             parallel=self.kernel.proven_valid,
         )
+
+    def write(self, rows: Array, target: Array, places: Array) -> None:
+        """target[places] = K[rows]."""
+
+        def fill(some_places: Array, columns: slice, tile: Array) -> None:
+            target[some_places, columns] = tile
+
+        def fill_exp(some_places: Array, columns: slice, tile: Array) -> None:
+            put_exp_rows(tile, target, some_places, columns.start)
+
+        tiles, use = self, fill
+        if self.compiled and self.link == EXP:
+            from course_svm._numerics.compiled import put_exp_rows
+
+            tiles, use = self._replace(link=IDENTITY), fill_exp
+        for first in range(0, len(rows), _TILE_ROWS):
+            some = slice(first, first + _TILE_ROWS)
+            tiles.for_each_tile(rows[some], partial(use, places[some]))
 
     def combine(self, rows: Array, weights: Array) -> Array:
         """weights @ K[rows], for a vector of weights or a matrix with one in each row."""
@@ -139,11 +174,6 @@ class LazyGram:
             return slots
         self._compute(np.bincount(rows[slots < 0]).nonzero()[0])
         return self._slot_of[rows]
-
-    def row(self, i: int) -> Array:
-        if self._slot_of[i] < 0:
-            self._compute(np.array([i]))
-        return self.stored[self._slot_of[i]]
 
     def diagonal(self) -> Array:
         return self._diagonal

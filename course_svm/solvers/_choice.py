@@ -22,10 +22,10 @@ Method = Literal[
 ]
 
 LARGE_LINEAR_TOL = 1e-6  # for an interior point, more digits cost next to nothing
-_MAX_INTERIOR_FEATURES = 1000
-_MIN_INTERIOR_POINTS = 200
-_LARGE_C = 300  # in units of 1 / (the mean squared distance from the centre)
+_MAX_INTERIOR_FEATURES = 1000  # each of its steps costs n d^2
+_MIN_INTERIOR_POINTS = 200  # on fewer, its twenty steps take longer than block pivoting
 _NEARLY_HARD = 1e10  # a C that stands in for infinity, in units of 1 / variance
+_LEAST_TOL = 1e-12  # of a residual; working sets would chase round-off for ever
 _MAX_REACH = 1e10  # a running residual is good to about this share of the largest term in it
 
 
@@ -92,11 +92,7 @@ def choose(problem: Problem, compiled: bool) -> Method:
     n, features = problem.n, problem._features
     d = np.inf if features is None else features.shape[1]
     if suits_interior_point(n, d):
-        if n > CLASSROOM_SIZE:
-            return "interior point"
-        # A pivoting ridge has further to cool the larger C is, and an interior point does not mind.
-        if problem.C.max() * np.var(problem.centred.X) * d > _LARGE_C:
-            return "interior point"
+        return "interior point"
     if n <= CLASSROOM_SIZE:
         return "block pivoting"
     return "compiled working sets" if compiled else "working sets"
@@ -104,9 +100,7 @@ def choose(problem: Problem, compiled: bool) -> Method:
 
 def suits_interior_point(n: int, d: float) -> bool:
     """Whether n points have few enough explicit features."""
-    if n <= CLASSROOM_SIZE:
-        return n >= max(_MIN_INTERIOR_POINTS, 4 * d)
-    return d <= min(_MAX_INTERIOR_FEATURES, n // 2)
+    return n >= _MIN_INTERIOR_POINTS and d <= min(_MAX_INTERIOR_FEATURES, n // 2)
 
 
 def run(problem: Problem, method: Method, settings: Settings) -> Solution:
@@ -192,8 +186,9 @@ def _by_working_sets(
     X = dual.X[: problem.n // 2] if problem._repeats_its_points else dual.X
     tiles, points = Tiles.of(dual.kernel, X, X, compiled), np.arange(problem.n) % X.shape[0]
     state = start(tiles, dual.target, dual.low, dual.high, dual.total)
-    cache_entries = int(min(settings.cache_entries, X.shape[0] ** 2))
-    solver = WorkingSets(settings.tol, cache_entries, settings.shrinking, counter)
+    cache_entries = int(min(settings.cache_entries, 2 * problem.n**2))  # the rows, and a set's own
+    tol = max(settings.tol, _LEAST_TOL * dual.unit)
+    solver = WorkingSets(tol, cache_entries, settings.shrinking, counter)
     try:
         solver.optimise(state, tiles, points)
     except Unbounded:

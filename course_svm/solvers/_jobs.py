@@ -31,9 +31,10 @@ from course_svm.solvers.guards import warn_if_invalid, warn_if_unfinished
 
 _ROUND_OFF = 5e-10  # what SMO aims at on a classroom's worth of points
 _NEARLY_SOLVED = 0.01  # from this violation, the active-set method needs only a few moves
-_MAX_NANOSECONDS = 5e8  # for one problem, since Ctrl-C cannot stop compiled code
 _TINY = 200  # points; block pivoting takes a millisecond or two
 _FEW_PROBLEMS = 3
+_PATIENCE_IF_INVALID = 10  # the other methods rely on a concave dual, and are slow without one
+_WORTH_COMPILING = 250_000  # numbers; on fewer, an interior point is done before numba has loaded
 
 
 class Problems(NamedTuple):
@@ -111,15 +112,13 @@ class TrainingJob:
         size = problems.rows.shape[1]
         if problems.total and self.features is not None:  # centring would change the problem
             return False
-        if min(size, self.n) > CLASSROOM_SIZE:
-            # Working sets are SMO already, but an interior point is slow on an easy problem.
-            pays = self.compiled and self._has_few_features(size)
-        elif not self.valid:
-            pays = True
-        elif self.n <= _TINY:
-            pays = self.count > _FEW_PROBLEMS
-        else:
-            pays = self.compiled or self.count > 1
+        if min(size, self.n) <= CLASSROOM_SIZE:
+            compiled = self.compiled and self.n > _TINY
+            pays = compiled or self.count > _FEW_PROBLEMS or not self.valid
+        elif d := self._few_features(size):  # an interior point is slow on an easy problem
+            pays = already_compiled() or (self.compiled and size * d > _WORTH_COMPILING)
+        else:  # working sets are SMO already
+            pays = False
         return pays and self._batch.can_take(size)
 
     def _try_smo(self, problems: Problems, answers: Answers) -> Array:
@@ -137,8 +136,7 @@ class TrainingJob:
             tol = min(tol, _ROUND_OFF)
         elif size > CLASSROOM_SIZE:
             tol = min(tol, LARGE_LINEAR_TOL)
-        patience = min(self._nanoseconds_otherwise(size), _MAX_NANOSECONDS)
-        answers.steps[:] = self._batch.optimise(rows, state, tol, patience, self.settings.max_steps)
+        answers.steps[:] = self._batch.optimise(rows, state, tol, self._few_features(size))
         state.beta[:] = rounded(state.beta, state.low, state.high)
 
         answers.alpha[:], answers.scores[:] = np.abs(state.beta), target - state.residual
@@ -163,16 +161,11 @@ class TrainingJob:
             as_given = problems.rows[k, list(error.rows)]
             raise NotSeparableError(error.reason, tuple(as_given.tolist())) from None
 
-    def _has_few_features(self, size: int) -> bool:
-        return self.features is not None and suits_interior_point(size, self.features.shape[1])
-
-    def _nanoseconds_otherwise(self, size: int) -> float:
-        """About half of what one problem of this size takes by the other methods."""
-        if not self.valid:  # they rely on a concave dual, and are slow without one
-            return 2e7 + 200 * size**2
-        if self.features is not None and self._has_few_features(size):
-            return 2e6 + size * (2000 + self.features.shape[1] ** 2)
-        return 2e6 + (20 if self.compiled else 8) * size**2  # numpy's SMO seldom catches up
+    def _few_features(self, size: int) -> int | None:
+        """Their number, if a problem of this size would go to an interior point."""
+        if self.features is None or not suits_interior_point(size, self.features.shape[1]):
+            return None
+        return self.features.shape[1]
 
     @cached_property
     def _origin(self) -> Array:
@@ -185,4 +178,6 @@ class TrainingJob:
     @cached_property
     def _batch(self) -> DualBatch:
         kernel, X = (self.kernel, self.X) if self.features is None else (Linear(), self._centred)
-        return DualBatch(Tiles.of(kernel, X, X, self.compiled), self.settings.cache_entries)
+        tiles = Tiles.of(kernel, X, X, self.compiled)
+        patience = 1 if self.valid else _PATIENCE_IF_INVALID
+        return DualBatch(tiles, self.settings.cache_entries, self.settings.max_steps, patience)

@@ -20,6 +20,7 @@ from course_svm._numerics.compiled import apply_link
 from course_svm._numerics.formulas import EXP
 from course_svm._numerics.tiles import Tiles
 from course_svm.kernels import RBF, Linear, Polynomial
+from course_svm.solvers._fast.batch import DualBatch
 from course_svm.solvers._fast.row_cache import RowCache
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -79,6 +80,36 @@ def test_a_classroom_problem_is_exact_by_the_interior_point_method_too(d, C):
     assert solution.solver == "interior point" and solution.relative_gap < 1e-10
 
 
+@pytest.mark.parametrize(("n", "d", "C"), [(3200, 4, 1), (1100, 130, 10), (1200, 4, 1e5)])
+@pytest.mark.parametrize("cache_size", [200, 4])
+def test_sets_that_are_computed_or_stored_or_pivoted(n, d, C, cache_size):
+    problem = large(n, d, C=C, kernel=RBF(1 / d))
+    solution = solve(problem, cache_size=cache_size)
+    afresh = Solution.from_alpha(problem, solution.alpha)
+    assert afresh.kkt(1e-3).satisfied
+    assert solution.functional_margins == approx(afresh.functional_margins, abs=1e-8 * C)
+
+
+def test_a_tolerance_below_round_off_ends():
+    solution = solve(large(1100, 130, C=10, kernel=RBF(0.01)), tol=1e-18, max_steps=10**5)
+    assert solution.steps < 10**5 and solution.kkt(1e-10).satisfied
+
+
+def test_smo_gives_way_early_if_a_linear_problem_overlaps(monkeypatch):
+    steps, optimise = [], DualBatch.optimise
+    monkeypatch.setattr(DualBatch, "optimise", lambda *a: steps.append(optimise(*a)) or steps[-1])
+    X, y = make_classification(1200, 16, flip_y=0.05, random_state=0)
+    assert SVC(kernel="linear", C=20).fit(X, y).solver_ == "interior point"
+    assert steps[0] < 100
+    assert SVC(kernel="linear", C=20).fit(X + 3 * y[:, None], y).solver_ == "SMO"
+
+
+@pytest.mark.parametrize("kernel", [Linear(), Polynomial(3, coef0=1), RBF(0.3)], ids=str)
+def test_half_of_a_symmetric_matrix_gives_all_of_it(kernel):
+    X = np.random.default_rng(0).normal(size=(150, 5))
+    assert Tiles.of(kernel, X, X).square() == approx(kernel.matrix(X, X))
+
+
 def test_a_long_problem_with_few_free_points():
     problem = large(n=6000, d=4, C=1, kernel=RBF(0.2))
     assert Solution.from_alpha(problem, solve(problem).alpha).kkt(1e-3).satisfied
@@ -134,6 +165,14 @@ def test_two_threads_give_the_same_bits_as_one():
         assert (solve(problem).alpha == alone.alpha).all()
 
 
+def test_two_threads_give_the_same_bits_for_many_classes():
+    fits = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            fits.append(SVC().fit(*load_digits(return_X_y=True)).dual_coef_)
+    assert np.array_equal(*fits)
+
+
 def test_memory_stays_near_the_cache_size():
     problem = large(n=8000, C=1, kernel=RBF(0.2))  # its Gram matrix would take 512 MB
     solve(large(C=1, kernel=RBF()))  # loads the compiler first
@@ -166,7 +205,10 @@ def test_a_narrowed_cache_keeps_the_right_rows(compiled):
         cache, X = cache.narrowed(active), X[active]
         for _ in range(4):
             rows, weights = rng.permutation(size)[:11], rng.normal(size=11)
-            total = cache.combine(rows, weights, np.full(11, True), rng.random(size))
+            cache.store(rows[:9])
+            cache.room(rng.integers(size))[:] = np.nan  # which may cost some of the rows
+            assert cache.block(rows[:4]) == approx(kernel.matrix(X[rows[:4]], X[rows[:4]]))
+            total = cache.combine(rows, weights)
             assert total == approx(weights @ kernel.matrix(X[rows], X))
 
 
@@ -202,6 +244,7 @@ y = np.where(X[:, 0] > X[:, 1] ** 2, 1, -1)
 course_svm.solve(course_svm.Problem(X[:50], y[:50], C=1))
 print("sklearn" in sys.modules)
 course_svm.SVC().fit(X[:1000], y[:1000]).predict(X)
+course_svm.SVC(kernel="linear").fit(X, y).predict(X)
 print("numba" in sys.modules)
 """
     assert run(code).stdout.split() == ["False", "False"]

@@ -78,7 +78,7 @@ class DualState(NamedTuple):
         b[count == 0] = (rising.max(axis=1) + falling.min(axis=1)) / 2
         return b
 
-    def part(self, rows: Array | int) -> "DualState":
+    def part(self, rows: Array | slice) -> "DualState":
         return DualState(*(values[rows] for values in self))
 
 

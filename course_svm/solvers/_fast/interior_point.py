@@ -19,13 +19,16 @@ _MAX_ROUNDS = 100
 _FINAL_GAP = 1e-11
 _TO_BOUNDARY = 0.995  # of the longest possible step, so as to stay strictly inside
 _ROWS_AT_ONCE = 2048
+_UP_AND_DOWN = np.array([[1.0], [-1.0]])  # what the room below beta gains, the room above it loses
 
 
 def guess(dual: Dual, progress: Progress) -> Array:
     """A nearly optimal beta, for explicit features and finite walls."""
     (n, d), low, high = dual.X.shape, dual.low, dual.high
-    A = np.column_stack([dual.X, np.ones(n)])  # so that A @ (w, b) is f at each point
+    A = np.ones((n, d + 1), order="F")  # so that A @ (w, b) is f; long columns are the fastest
+    A[:, :d] = dual.X
     penalised, total = np.r_[np.ones(d), 0], np.r_[np.zeros(d), dual.total]
+    ridge = np.diag(penalised)
     wb, width, unit = np.zeros(d + 1), high - low, dual.unit
     # Two complementary pairs: the room below beta with f's excess over the target, and the room
     # above it with f's shortfall.
@@ -41,8 +44,9 @@ def guess(dual: Dual, progress: Progress) -> Array:
             break
         stationarity = between(low, high, below, above) @ A - penalised * wb - total
         infeasibility = dual.target - A @ wb - shortfall + excess
-        weights = 1 / (errors / rooms).sum(axis=0)
-        *factors, singular = dgetrf(_normal_matrix(A, weights) + np.diag(penalised))
+        stiffness = errors / rooms
+        weights = 1 / (stiffness[0] + stiffness[1])
+        *factors, singular = dgetrf(_normal_matrix(A, weights) + ridge)
         if singular:  # round-off has the last word
             break
 
@@ -50,8 +54,8 @@ def guess(dual: Dual, progress: Progress) -> Array:
         for is_corrector in (False, True):
             drive = weights * (infeasibility + wanted[0] - wanted[1])
             d_wb, _ = dgetrs(*factors, stationarity + drive @ A)
-            d_rooms = np.outer([1, -1], drive - weights * (A @ d_wb))
-            d_errors = wanted - errors * d_rooms / rooms
+            d_rooms = _UP_AND_DOWN * (drive - weights * (A @ d_wb))
+            d_errors = wanted - stiffness * d_rooms
             length = 1 / max(1, -(d_rooms / rooms).min(), -(d_errors / errors).min())
             if not is_corrector:
                 reached = np.vdot(rooms + length * d_rooms, errors + length * d_errors)

@@ -1,60 +1,74 @@
-"""Optimise a few hundred multipliers while all the others stand still."""
+"""Optimise the multipliers of a working set while all the others stand still."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from course_svm._numerics.arrays import Array
 from course_svm._numerics.formulas import NO_LINK
-from course_svm._numerics.tiles import Tiles
 from course_svm.solvers._fast import block_pivoting
 from course_svm.solvers._fast.active_set import settle
 from course_svm.solvers._fast.dual import DualState, rebalanced
 from course_svm.solvers._fast.newton import GramResidual
 from course_svm.solvers._fast.progress import Progress
+from course_svm.solvers._fast.row_cache import RowCache
 
-SET_SIZE = 504  # not 512: rows a power of two apart compete for the same cache lines
-_SMO_STEPS_PER_POINT = 100
-_NOTHING = np.empty((0, 0))
+_CRAWLING = 100  # steps for each point
+_LONGEST_RUN = 50_000  # steps, which Ctrl-C cannot cut short
 
 
-def improve(
-    state: DualState, tiles: Tiles, gram: Callable[[], Array], tol: float, progress: Progress
-) -> None:
-    """Bring the state towards the KKT conditions. `gram()` gives all of `tiles` at once."""
-    n = len(state.beta)
-    # SMO often touches only a few rows. Where it will need many, one product is cheaper.
-    on_demand = tiles.rows_on_demand and (n > SET_SIZE or np.count_nonzero(state.free) < n // 4)
-    K = np.empty((min(n, SET_SIZE), n)) if on_demand else np.ascontiguousarray(gram())
-    if tiles.compiled:
+@dataclass
+class Subproblem:
+    """Entry k of the state belongs to the cache's row rows[k]."""
+
+    state: DualState
+    cache: RowCache
+    rows: Array
+    on_demand: bool  # whether to work out kernel values as they are needed, or store the rows first
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self._room = self.cache.room(len(self.rows))
+        if not self.on_demand:
+            self.cache.store(self.rows)
+
+    def smo(self, tol: float, max_steps: float = np.inf) -> bool:
+        """Run the compiled SMO, and say whether it reached `tol` without crawling."""
         from course_svm._numerics.compiled import smo_each
 
-        if on_demand:
-            source = (tiles.left, tiles.right, tiles.link, tiles.diagonal())
+        n, as_batch = len(self.rows), (values[None] for values in (self.rows, *self.state))
+        limit = int(min(max_steps, _CRAWLING * n, _LONGEST_RUN, self.progress.remaining))
+        steps = smo_each(self._room, *self._source(), *as_batch, float(tol), limit).item()
+        self.progress.steps += steps
+        return steps < limit
+
+    def _source(self) -> tuple[Array, Array, Array, int, Array]:
+        """Where the compiled SMO finds its kernel values, as `smo_each` describes it."""
+        cache, tiles, rows = self.cache, self.cache.tiles, self.rows
+        n = len(cache.slots)
+        if self.on_demand:
+            return tiles.left, np.arange(n), tiles.right, tiles.link, tiles.diagonal()
+        diagonal = np.empty(n)
+        if cache.holds(rows):
+            table, diagonal[rows] = cache.rows, cache.rows[cache.slots[rows], rows]
         else:
-            source = (_NOTHING, _NOTHING, NO_LINK, K.diagonal().copy())
-        oversized = n > SET_SIZE  # such a set was expected to be easy, so give up on it early
-        limit = int(min(n if oversized else _SMO_STEPS_PER_POINT * n, progress.remaining))
-        as_batch = (values[None] for values in (np.arange(n), *state))
-        steps = smo_each(K, *source, *as_batch, float(tol), limit, use_newton=False).item()
-        progress.steps += steps
-        if steps < limit or oversized or progress.remaining <= 0:
-            return
-    _pivot(state, gram() if on_demand else K, tol, progress)
+            everything = np.arange(len(rows))
+            tiles.part(rows, rows).write(everything, self._room, everything)
+            table, diagonal[rows] = np.empty((0, 0)), self._room.diagonal()
+        return table, cache.slots, np.empty((n, 0)), NO_LINK, diagonal
 
-
-def _pivot(state: DualState, K: Array, tol: float, progress: Progress) -> None:
-    """Without a compiler, or where SMO crawls, use the methods whose cost does not grow with C."""
-    residual, beta, low, high = state
-    total = beta.sum()
-    start, rounds = block_pivoting.guess(
-        K, residual + K @ beta, low, high, total, progress.remaining
-    )
-    start = rebalanced(start, low, high, total)
-    jump = start - beta
-    if jump @ (residual - K @ jump / 2) > 0:  # the dual would rise
-        beta[:], residual[:] = start, residual - K @ jump
-    running = GramResidual(K, residual)
-    beta[:], moves = settle(running, beta, low, high, tol, progress.remaining - rounds)
-    residual[:] = running.values
-    progress.steps += rounds + moves
+    def pivot(self, tol: float) -> None:
+        """Without a compiler, or where SMO crawls: the methods whose cost does not grow with C."""
+        residual, beta, low, high = self.state
+        K, total, progress = self.cache.block(self.rows), beta.sum(), self.progress
+        start, rounds = block_pivoting.guess(
+            K, residual + K @ beta, low, high, total, progress.remaining
+        )
+        start = rebalanced(start, low, high, total)
+        jump = start - beta
+        if jump @ (residual - K @ jump / 2) > 0:  # the dual would rise
+            beta[:], residual[:] = start, residual - K @ jump
+        running = GramResidual(K, residual)
+        beta[:], moves = settle(running, beta, low, high, tol, progress.remaining - rounds)
+        residual[:] = running.values
+        progress.steps += rounds + moves
