@@ -1,15 +1,18 @@
 """Time our estimators against their peers, in turn and in one run, and print the tables.
 
-    python benchmarks/solver.py grid plain beyond fit    # the main tables
-    python benchmarks/solver.py linear classroom others peers threads memory
+    python benchmarks/solver.py middle fit grid plain fresh linear beyond    # the main tables
+    python benchmarks/solver.py classroom others peers threads memory
     pip install libsvm-official scikit-learn-intelex     # for `peers`; a missing one is left out
 
-Everything runs on one thread in float64, with tol = 1e-3 and a cache of 200 MB. A time is the
-median of the rounds, after a warm-up. A run fails if our dual objective is behind a peer's.
+Fits are in float64, with tol = 1e-3, a cache of 200 MB and, unless a table says otherwise, one
+thread. A time is the median of the rounds, after a warm-up. A run fails if our dual objective is
+behind a peer's.
 """
 
 import multiprocessing
+import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 import warnings
@@ -17,6 +20,7 @@ from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 from itertools import combinations
+from pathlib import Path
 from statistics import geometric_mean, median
 
 import numpy as np
@@ -33,12 +37,12 @@ import course_svm
 ROUND_SECONDS = 0.15  # on the grid, quick fits are repeated for about this long
 
 
-def cloud(d, n=10_000, classes=2):
+def cloud(d, n=10_000, classes=2, seed=0):
     if d == 2:
-        X, y = datasets.make_moons(n, noise=0.3, random_state=0)
+        X, y = datasets.make_moons(n, noise=0.3, random_state=seed)
     else:
         X, y = datasets.make_classification(
-            n, d, n_informative=min(d // 2, 30), n_classes=classes, flip_y=0.03, random_state=0
+            n, d, n_informative=min(d // 2, 30), n_classes=classes, flip_y=0.03, random_state=seed
         )
     return scale(X), y
 
@@ -134,6 +138,60 @@ def fit(other_peers=False):
             ratios = [times[peer] / ours if peer in times else "-" for peer in columns[1:4]]
             row(name, C, ours, *ratios, min(times.values()) / ours, predictions[-1])
     row("geometric mean", "", "", geometric_mean(fits), "", "", "", geometric_mean(predictions))
+
+
+def middle():
+    cores = multiprocessing.cpu_count()
+    columns = ["ours (ms)", "one thread", f"{cores} threads"]
+    header("RBF, 1,800 to 8,000 rows: scikit-learn's time over ours", "data", "C", *columns)
+    results = []
+    for d in (2, 10, 30, 64, 150):
+        for n, C in [(1800, 10), (3500, 1), (8000, 3)]:
+            X, y = cloud(d, n, seed=n + d)
+            times = compare(X, y, 3, C=C)[0]
+            with threadpool_limits(cores):
+                shared = race({"ours": partial(course_svm.SVC(C=C).fit, X, y)}, 5)["ours"]
+            results.append((times["scikit-learn"] / times["ours"], times["scikit-learn"] / shared))
+            row(f"{n:,} x {d}", C, 1000 * times["ours"], *results[-1])
+    for name, summary in [("geometric mean", geometric_mean), ("lowest", min)]:
+        row(name, "", "", *map(summary, zip(*results, strict=True)))
+
+
+FRESH_PROGRAM = """
+import sys, time, numpy as np
+from {} import SVC
+data, times = np.load(sys.argv[1]), []
+X, y = data["X"], data["y"]
+for _ in range(6):
+    start = time.perf_counter()
+    SVC().fit(X, y)
+    times.append(time.perf_counter() - start)
+print(times[0], np.median(times[1:]), sum(times[1:]))
+"""
+
+
+def fresh():
+    """Many classes in a new program, which has every core and has not loaded the compiled loops."""
+
+    def run(module, path):
+        start = time.perf_counter()
+        said = subprocess.check_output([sys.executable, "-c", FRESH_PROGRAM.format(module), path])
+        first, later, all_later = map(float, said.split())
+        return time.perf_counter() - start - all_later, first, later
+
+    columns = ["program with one fit", "first fit", "later fits", "our later fits (ms)"]
+    header("A fresh program: scikit-learn's time over ours", "data", *columns)
+    digits, labels = datasets.load_digits(return_X_y=True)
+    problems = {"the first 900 digits": (digits[:900], labels[:900])}
+    for n, d, k, spread in [(650, 2, 15, 1), (800, 10, 40, 1), (750, 30, 30, 8), (900, 20, 60, 4)]:
+        blobs = datasets.make_blobs(n, d, centers=k, cluster_std=spread, random_state=0)
+        problems[f"{n} x {d}, {k} classes"] = blobs
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (X, y) in problems.items():
+            np.savez(path := Path(folder, "data.npz"), X=X, y=y)
+            rounds = [[run(home, path) for home in ("sklearn.svm", "course_svm")] for _ in range(5)]
+            theirs, ours = np.median(rounds, axis=0)
+            row(name, *(theirs / ours), 1000 * ours[2])
 
 
 def peers():
@@ -259,13 +317,14 @@ def linear():
     header("Linear kernel", "data", "C", "ours (s)", "scikit-learn over ours")
     cancer, labels = datasets.load_breast_cancer(return_X_y=True)
     for name, data, C in [
+        ("1,200 x 16", cloud(16, 1200), 20),
         ("2,000 x 2", cloud(2, 2000), 1000),
         ("2,000 x 20", cloud(20, 2000), 100),
         ("1,000 x 100", cloud(100, 1000), 100),
         ("breast cancer, scaled", (scale(cancer), labels), 1000),
         ("breast cancer, unscaled", (cancer, labels), 100),
     ]:
-        times, _ = compare(*data, 1, kernel="linear", C=C)
+        times, _ = compare(*data, 7 if C <= 20 else 1, kernel="linear", C=C)
         row(name, C, times["ours"], times["scikit-learn"] / times["ours"])
 
 
@@ -350,8 +409,8 @@ def memory():
 
 
 if __name__ == "__main__":
-    parts = (grid, plain, beyond, fit, linear, classroom, others, peers, threads, memory)
-    tables = {table.__name__: table for table in parts}
+    main, more = (middle, fit, grid, plain, fresh, linear, beyond), (classroom, others, peers)
+    tables = {table.__name__: table for table in (*main, *more, threads, memory)}
     course_svm.SVC().fit(*cloud(2, 2000))  # compile first
     with threadpool_limits(1):
         for name in sys.argv[1:] or tables:
