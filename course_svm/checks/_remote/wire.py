@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from course_svm.checks._answers.sizes import MOST_PARTS, bottom_up
+from course_svm.checks._answers.sizes import MOST_PARTS
 from course_svm.checks._remote import CannotCross, Garbled, copies, tables
 
 MOST_BYTES = 200_000_000
@@ -42,29 +42,40 @@ _NAMED |= {kind.__name__: kind for kind in copies.BASES}
 _NAMED |= {f"np.{name}": one for name, one in vars(np).items() if isinstance(one, np.ufunc)}
 _NAMED |= {f"np.{np.dtype(code).char}": np.dtype(code).type for code in "?bBhHiIlLqQefdFD"}
 _NAMES = {id(thing): name for name, thing in _NAMED.items()}
+_to_json = json.JSONEncoder(check_circular=False).encode
 
 
 def write(value: Any, lend: Callable[[Any], Node], things: list[Any] | None = None) -> bytes:
     """Whatever is not data is given to `lend`. What each node stands for is added to `things`."""
-    described: dict[int, Node] = {}
-
-    def parts_of(thing: Any) -> list[Any]:
-        kind, detail, parts = _describe(thing) or lend(thing)
-        described[id(thing)] = kind, detail, (parts := list(parts))
-        return [part for part in parts if not is_scalar(part)]
-
     nodes: list[Any] = []
-    places: dict[int, int] = {}
-    for thing in bottom_up(value, parts_of):
-        kind, detail, parts = described[id(thing)]
-        try:
-            nodes.append([kind, detail, [p if is_scalar(p) else [places[id(p)]] for p in parts]])
-        except KeyError:
-            raise CannotCross("a value that contains itself") from None
-        places[id(thing)] = len(nodes) - 1
-        if things is not None:
+    things = [] if things is None else things  # holding on to them keeps their ids their own
+    places: dict[int, list[int] | None] = {id(value): None}  # None until its parts are written
+    path: list[Any] = []  # the things that wait for a part
+    thing, (kind, detail, parts) = value, _describe(value) or lend(value)
+    rest, done = iter(list(parts)), []
+    while True:
+        for part in rest:
+            if is_scalar(part):
+                done.append(part)
+            elif id(part) not in places:
+                path.append((thing, kind, detail, rest, done))
+                places[id(part)] = None
+                thing, (kind, detail, parts) = part, _describe(part) or lend(part)
+                rest, done = iter(list(parts)), []
+                break
+            elif place := places[id(part)]:
+                done.append(place)
+            else:
+                raise CannotCross("a value that contains itself")
+        else:
+            place = places[id(thing)] = [len(nodes)]
+            nodes.append((kind, detail, done))
             things.append(thing)
-    message = json.dumps(nodes).encode()
+            if not path:
+                break
+            thing, kind, detail, rest, done = path.pop()
+            done.append(place)
+    message = _to_json(nodes).encode()
     if len(message) > MOST_BYTES:
         raise CannotCross(f"a value of more than {MOST_BYTES // 10**6} MB")
     return message
@@ -78,7 +89,7 @@ def read(
     sizes: list[int] = []  # with each shared part counted every time, as a check would meet it
     depths: list[int] = []
     try:
-        for kind, detail, parts in json.loads(message):
+        for kind, detail, parts in json.loads(message.decode()):
             size, depth = len(parts), 1
             for k, part in enumerate(parts):
                 if type(part) not in _SCALARS:
@@ -168,6 +179,8 @@ def _describe_array(array: np.ndarray) -> Node | None:
 def _build(kind: str, detail: Any, parts: list[Any], borrow: Callable[..., Any]) -> Any:
     if kind in _CONTAINERS:
         return _CONTAINERS[kind](parts)
+    if kind == "yours":  # every call names its function so, and need not try each case below
+        return borrow(kind, detail, parts)
     match kind, detail, parts:
         case "array", [str(dtype), list(shape), "C" | "F" as order, str(data)], []:
             if not _DTYPE.fullmatch(dtype):
