@@ -1,12 +1,17 @@
 """The judge gives the verdict that one kernel gives, or else says that it cannot tell."""
 
+import itertools
 import multiprocessing
+from collections import Counter
 from contextlib import suppress
+from textwrap import indent
 
+import numpy as np
 import pytest
 
 from course_svm.checks._answers import student_code
-from course_svm.checks._remote import judge, student
+from course_svm.checks._remote import ahead, judge, student
+from course_svm.checks._remote.clock import Clock
 from course_svm.checks._remote.peer import Finished
 from tests.checks.cells import Cells
 
@@ -172,9 +177,10 @@ def kernel():
 def verdicts(kernel, tmp_path, monkeypatch):
     """The error in one kernel, and the judge's reply."""
 
-    def both(answer, claim):
+    def both(answer, claim, steps=""):
         answer = f"{SETUP}{THEIRS}f = {answer}"
-        check = f"@checks.run\ndef check(f):\n    checks.require({claim}, 'No.')"
+        check = f"@checks.run\ndef check(f):\n{indent(steps, '    ')}\n"
+        check += f"    checks.require({claim}, 'No.')"
         assert (one := Cells()).run(answer).passed
         alone, variables = one.run(check), {"__name__": "__main__"}
         assert judge._execute(SETUP, variables) is None
@@ -230,3 +236,157 @@ def test_what_cannot_cross_whole_is_held(verdicts, answer, claim):
 def test_an_earlier_result_is_not_described_as_the_checks_case(verdicts, result, passed_on, shown):
     _, reply = verdicts(f"lambda x, y=0: {result}", f"f({passed_on}) is None")
     assert list(reply["origins"]["vouched"].values()) == [shown]
+
+
+# Working ahead. In each of these the check hands `k` and `X` to the student's loop.
+POINTS = """
+import functools, math
+from course_svm import kernels
+X, gamma, A, seen = rng(0).normal(size=(12, 3)), 0.3, np.eye(3), []
+"""
+GRAM = "lambda k, X: [k(x, z) for x in X for z in X]"
+DOT = "k = lambda p, q: p @ q"
+LOOPS = [
+    GRAM,
+    "lambda k, X: [k(X[i], X[j]) for j in range(12) for i in range(12)]",
+    "lambda k, X: [k(X[i], X[j]) for i in range(12) for j in range(i, 12)]",
+    "lambda k, X: [k(z / 2, x.copy()) for x in [*X, *-X] for z in X[[7, 1, 4, 9, 3, 0]]]",
+    "lambda k, X: [k(x, z) / (k(x, x) * k(z, z)) for x in X for z in X]",
+]
+PURE = [
+    "k = lambda p, q: np.exp(-gamma * np.linalg.norm(p - q) ** 2)",
+    "k = lambda p, q, c=[1, 2]: math.tanh(sum(a * b for a, b in zip(p, q) if a < 1) + c[1])",
+    "k = lambda p, q: max(0, (p @ A).dot(q))",  # an int or a float64
+    "k = lambda p, q: np.sum([a > b for a, b in zip(p, q)])",
+    "def k(p, q):\n total = 0\n for i in range(len(p)): total += p[i] * q[i]\n return total",
+    "dot = lambda p, q, *, c: p @ q + c\nk = functools.partial(lambda p, q: dot(p, q, c=1))",
+    "both = kernels.RBF(gamma) + 2 * kernels.Linear()\nk = lambda p, q: both(p, q)",
+    "k, X = kernels.RBF(gamma).matrix, X[:, None]",
+    "def k(p, q):\n checks.require(np.ndim(p) == 2, 'Rows.')\n return p @ q.T\nX = X[:, None]",
+    "k, X = lambda p, q: p[0] * q[1], X.tolist()",
+    "k, X = lambda p, q: math.copysign(p, q), [0, 0.0, -0.0, 1, 1.0, -1, *X[:6, 0]]",
+    "k, X = lambda s, t: sum(s.count(c) for c in t), np.array([str(x) for x in X])",
+]
+# Each leaves a trace of every call, in `seen` or in its results, or fails on some pair.
+IMPURE = [
+    "n = 0\ndef k(p, q):\n nonlocal n\n n += 1\n return n",
+    "def k(p, q):\n global n\n n += 1\n return n\nglobal n; n = 0",
+    "k = lambda p, q: seen.append((p[0], q[0])) or 1",
+    "def k(p, q, log=seen):\n log += [p[0]]\n return 1",
+    "def k(p, q):\n A[0, 0] += 1\n return A[0, 0]",
+    "def k(p, q):\n B = A.T\n B += p[0] > 0\n return B.sum()",
+    "k = lambda p, q: np.add(A, 1, A).sum() if p[0] > q[0] else A.sum()",
+    "note = lambda p: seen.append(p[0])\nk = lambda p, q: note(p) or 1",
+    "k = lambda p, q, r=rng(0): p @ q + r.random()",
+    "np.random.seed(0)\nk = lambda p, q: np.random.random()",
+    "k = lambda p, q, n=iter(range(999)): sum(i for _, i in zip('a', n))",
+    "k = lambda p, q: print(p[0]) or 1",
+    "def k(p, q):\n p *= 0.99\n return p[0]",
+    "def k(p, q):\n if p[0] == X[9, 0]: raise Stop(q[0])\n return 1",
+    "k = lambda p, q: 1 / float(abs(p - X[9]).sum() + abs(q - X[5]).sum())",
+    "k = lambda p, q: np.log(abs(p - q).sum())",  # a warning on the diagonal
+    "np.seterr(divide='raise')\nk = lambda p, q: np.log(abs(p - X[9]).sum())",
+    "k = lambda p, q: kernels.from_function(lambda p, q: seen.append(1) or 1)(p, q)",
+    "both = kernels.from_function(lambda p, q: seen.append(1) or 1) * 2\nk = both.__call__",
+]
+
+
+@pytest.fixture
+def loop(verdicts, monkeypatch):
+    """Compare a loop with one kernel's, and count the calls that crossed and the results found."""
+    counts = Counter()
+    work, call = ahead.Worker.work, judge._call
+
+    def counted_work(*arguments):
+        results = work(*arguments)
+        counts.update(messages=1, ahead=len(results))
+        return results
+
+    monkeypatch.setattr(ahead.Worker, "work", counted_work)
+    monkeypatch.setattr(judge, "_call", lambda *a: counts.update(messages=1) or call(*a))
+    monkeypatch.setattr(ahead, "MOST_SECONDS", 1e9)  # or the counts would depend on the machine
+
+    def run(answer, steps, results="f(k, X)"):
+        shown = f"print([(type(r), np.asarray(r).tobytes()) for r in {results}], seen, A)"
+        alone, reply = verdicts(answer, "True", f"{POINTS}{steps}\n{shown}")
+        contents = [one["content"] for one in reply["outputs"]]
+        assert "".join(one.get("text", "") for one in contents) == alone.stdout
+        said = [one["evalue"] for one in contents if "evalue" in one]
+        assert said == ([str(alone.error)] if alone.error else [])
+        counts["failed"] = bool(alone.error)
+        return counts
+
+    return run
+
+
+@pytest.mark.parametrize("answer", LOOPS)
+def test_a_loop_crosses_about_once_a_round(loop, answer):
+    counts = loop(answer.replace("12", "40"), f"X = rng(0).normal(size=(40, 3))\n{DOT}")
+    assert counts["messages"] < 300 and counts["ahead"] > 400 and not counts["failed"]
+
+
+@pytest.mark.parametrize("function", PURE)
+def test_plain_arithmetic_is_worked_out_ahead(loop, function):
+    counts = loop(GRAM, function)
+    assert counts["messages"] < 60 and not counts["failed"]
+
+
+@pytest.mark.parametrize("function", IMPURE)
+def test_a_side_effect_or_an_error_comes_just_as_in_one_kernel(loop, function):
+    assert loop(GRAM, function)["messages"] > ahead.FIRST_CALLS
+
+
+def test_a_result_is_forgotten_once_the_check_may_have_changed_a_variable(loop):
+    steps = "k = lambda p, q: gamma * p @ A @ q\nfirst = f(k, X)\ngamma = 2\nA[0, 0] = 5"
+    loop(GRAM, steps, "first + f(k, X)")
+    answer = "lambda k, X, g: [k(x, z) + (z[0] == X[7, 0] and g()) for x in X for z in X]"
+    steps = "k = lambda p, q: gamma * p @ q\ndef g():\n nonlocal gamma\n gamma += 1\n return 0"
+    assert not loop(answer, steps, "f(k, X, g)")["failed"]
+
+
+def test_a_point_or_a_result_that_the_student_changes_is_another(loop):
+    answer = "lambda k, X: [k(x, z) for x in X for z in X for _ in [x.__imul__(1 + (z[0] > 1))]]"
+    assert not loop(answer, DOT)["failed"]
+    answer = "lambda k, X: [k(x, z).__iadd__(1) for x in X for z in [*X, *X]]"
+    assert not loop(answer, "k, X = lambda p, q: p @ q.T, X[:, None]")["failed"]
+
+
+@pytest.mark.parametrize("distance", ["abs(p - q).sum()", "math.dist(p, q)"])
+def test_a_pair_that_is_left_out_raises_nothing_and_warns_of_nothing(loop, distance):
+    answer = "lambda k, X: [k(x, z) for x in X for z in X if x[0] != z[0]]"
+    counts = loop(answer, f"k = lambda p, q: 1 / {distance}")
+    assert counts["ahead"] and not counts["failed"]
+
+
+def test_work_ahead_is_bounded_by_the_calls_that_are_made(loop):
+    answer = "lambda k, X: [k(X[0], z) for z in X] + [k(-x, x) for x in X]"
+    counts = loop(answer, f"X = rng(0).normal(size=(100, 3))\n{DOT}")
+    assert 0 < counts["ahead"] <= ahead.AHEAD_PER_CALL * 200
+
+
+def test_the_judge_keeps_only_so_many_points(loop, monkeypatch):
+    monkeypatch.setattr(ahead, "MOST_BYTES", 2000)
+    counts = loop(GRAM, DOT)
+    assert 0 < counts["ahead"] < 10 and not counts["failed"]
+
+
+@pytest.mark.parametrize(
+    "body", ["while p != q: p += 1", "return p is q", "try: 1 / p\n except: pass", "import os"]
+)
+def test_code_that_could_hang_or_tell_that_it_runs_ahead_is_not_run_ahead(body):
+    exec(f"def k(p, q):\n {body}\n return 1", variables := {})
+    assert not ahead.Worker(Clock()).work(variables["k"], np.zeros((1, 2), int), 1, 1)
+
+
+def test_time_spent_ahead_is_crossing_and_comes_in_short_pieces(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(ahead.time, "perf_counter", lambda: next(ticks) * ahead.MOST_SECONDS / 4.5)
+    (clock := Clock()).start_work()
+    assert ahead.Worker(clock).work(lambda p, q: p * q, np.zeros((99, 2), int), 2, 3) == [6] * 5
+    clock.stop_work()
+    assert clock.tell() < ahead.MOST_SECONDS / 4
+
+
+def test_points_that_never_come_again_soon_take_ordinary_calls(loop):
+    counts = loop("lambda k, X: [k(X[0] + t, X[1] + t) for t in range(300)]", DOT)
+    assert counts["messages"] == 300 and counts["ahead"] < 75

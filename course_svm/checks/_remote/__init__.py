@@ -3,6 +3,7 @@
 wire, expressions and tables turn values into data and back, and stand_ins stand for the rest. peer
 makes calls in both directions, and judge and student are the two ends. The judge takes nothing that
 arrives on trust: not a change to its data (copies), a time (clock) or a text (origins).
+ahead spares a double loop over a check's function most of its calls.
 """
 
 

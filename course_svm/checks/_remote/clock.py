@@ -5,7 +5,7 @@ from pathlib import Path
 
 # The kernel says how long it worked, and could lie. So its word is good for only so much.
 FREE_SECONDS = 1.0
-TIMES_OUR_OWN = 10  # the time that this end has itself spent on writing and reading messages
+TIMES_OUR_OWN = 10  # the time that this end has itself spent on messages and on working ahead
 _LOG_SECONDS = 0.1
 
 
@@ -40,7 +40,7 @@ class Clock:
         return worked
 
     def coded(self, start: float) -> None:
-        """A message has been written or read, since that reading of `time.perf_counter`."""
+        """The time since this reading of `time.perf_counter` went on a message."""
         self._coding += time.perf_counter() - start
 
     def receive(self, worked: float) -> None:

@@ -27,6 +27,7 @@ from course_svm.checks._answers import student_code as _student_code
 from course_svm.checks._answers.student_code import Notebook, StudentFunction
 from course_svm.checks._failures import CheckError, Failure
 from course_svm.checks._remote import CannotCross, Garbled, Trouble, copies, stand_ins
+from course_svm.checks._remote.ahead import Worker
 from course_svm.checks._remote.clock import Clock
 from course_svm.checks._remote.origins import Origins
 from course_svm.checks._remote.peer import Finished, Peer
@@ -44,6 +45,7 @@ class Judge(Peer):
     def __init__(self, connection: Connection, variables: dict[str, Any], log: Path) -> None:
         super().__init__(connection, variables, {"call": _call})
         self.clock, self.origins = Clock(log), Origins()
+        self.operations["ahead"] = Worker(self.clock).work
         self.trouble: Trouble | None = None  # remembered, whatever the check's code catches
         self.objects: list[str] = []  # the types of the answers that were not data or functions
         self.unsure: list[str] = []  # those for which a failure may be the stand-in's fault

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from multiprocessing.connection import Connection
@@ -37,7 +37,8 @@ class Peer:
         operations: Mapping[str, Callable[..., Any]],
     ) -> None:
         self.connection, self.variables, self.clock = connection, variables, Clock()
-        self.operations = {"take": lambda items, count: list(islice(items, count)), **operations}
+        self.operations: dict[str, Callable[..., Any]] = dict(operations)
+        self.operations["take"] = lambda items, count: list(islice(items, count))
         self._lent: list[Any] = []
         self._handles: dict[int, int] = {}  # of what was lent, by its id
         self._borrowed: dict[int, Any] = {}  # stand-ins for what the other end lent, by handle
@@ -47,6 +48,8 @@ class Peer:
         self.generators: deque[np.random.Generator] = deque(maxlen=_MOST_IN_STEP)
         self._shared: dict[int, tuple[Any, Any]] = {}  # with their last known state, by id
         self._changed: list[Any] = []  # those of them that have news for the message in hand
+        # Results for each function. They hold only until the other end has done something else.
+        self.worked_ahead: defaultdict[Any, dict[Any, Any]] = defaultdict(dict)
 
     def features(self, thing: Any) -> list[Any]:
         """What the other end needs to make a stand-in for this thing."""
@@ -90,6 +93,8 @@ class Peer:
 
     def send(self, *message: Any) -> list[Any]:
         """Returns what each node of the message stands for."""
+        if message[:2] != ("ask", "ahead"):
+            self.worked_ahead.clear()
         things: list[Any] = []
         worked, start = self.clock.tell(), time.perf_counter()
         states = [json.dumps(one.bit_generator.state) for one in self.generators]

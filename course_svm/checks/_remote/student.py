@@ -17,6 +17,7 @@ import numpy as np
 from course_svm.checks._answers.student_code import OPERATIONS, Notebook
 from course_svm.checks._drawings import new_axes
 from course_svm.checks._remote import CannotCross, copies, wire
+from course_svm.checks._remote.ahead import Asker
 from course_svm.checks._remote.peer import Finished, Peer
 from course_svm.checks._run import stderr_as_a_note
 
@@ -92,8 +93,11 @@ class _Student(Peer):
 
     def _function(self, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
+            if len(args) == 2 and not kwargs and (result := asker.call(*args)) is not None:
+                return result
             return self.ask("call", function, kwargs or None, *args)
 
+        asker = Asker(self, function)
         function.__name__ = function.__qualname__ = name
         return function
 
