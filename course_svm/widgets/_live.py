@@ -78,15 +78,15 @@ class Live(ipywidgets.VBox):
         for control in self.controls.values():
             control.observe(lambda _: self.refresh(), "value")
         row = [*self.controls.values(), *self.buttons.values()]
-        view = View(screen=self._screen)
+        view = View(screen=self._screen, controls=list(self.controls.values()))
         super().__init__([ipywidgets.Box(row, layout={"flex_flow": "row wrap"}), view])
         self.refresh()
 
     def refresh(self) -> None:
         """Draw a new frame.
 
-        This blocks on purpose. The browser holds back a control's changes until the kernel has
-        finished with the last, and then sends only the newest, so stale frames never queue up.
+        This blocks on purpose. The browser sends a control's newest value only as often as frames
+        are drawn (see `_screen/pace.js`), so stale frames never queue up.
         """
         if self._changing:
             return

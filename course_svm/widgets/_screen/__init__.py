@@ -64,8 +64,11 @@ class Screen(ipywidgets.Widget):
 class View(anywidget.AnyWidget):
     """The script that shows a Screen. Nothing is ever sent to it after it is made."""
 
-    _esm = _read("input.js") + _read("screen.js")
+    _esm = _read("pace.js") + _read("input.js") + _read("screen.js")
     _css = _read("screen.css")
 
     screen = traitlets.Instance(Screen).tag(sync=True, **ipywidgets.widget_serialization)
+    controls: "traitlets.List[ipywidgets.Widget]" = traitlets.List().tag(
+        sync=True, **ipywidgets.widget_serialization
+    )
     how_to_wake = traitlets.Unicode(_NO_ANSWER).tag(sync=True)

@@ -1,53 +1,12 @@
 // The pointer and the keyboard work one cursor, whose presses, moves and releases go to the kernel.
 // Places are [across, up], as shares of the picture from its lower left corner.
 
-const MAX_UNANSWERED = 3; // one on its way there, one being drawn, and one on its way back
 const KEY_STEP = 5; // CSS pixels
 const FINGER = 20; // CSS pixels within which a touch is meant for a point
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 const KEYS =
   "Arrow keys move the cursor, and N and P jump to the next and the previous point. " +
   "Enter clicks, Shift with an arrow drags, and Delete right-clicks.";
-
-// Moves are sent as often as the kernel can draw, without waiting for the last frame to come back.
-// So drawing overlaps sending, and yet no queue of stale moves forms: only the newest is kept.
-function pacedReporter(screen) {
-  let unanswered = [];
-  let newestMove = null;
-  let timer;
-
-  function send(event) {
-    const stamp = Math.max(Date.now(), (unanswered.at(-1) ?? 0) + 1);
-    unanswered.push(stamp);
-    screen.send({ ...event, stamp });
-  }
-  function sendMove() {
-    if (newestMove) send(newestMove);
-    newestMove = null;
-  }
-  function sendMoveWhenDue() {
-    clearTimeout(timer);
-    if (!newestMove || unanswered.length >= MAX_UNANSWERED) return;
-    const due = unanswered.length ? unanswered.at(-1) + screen.get("frame").milliseconds : 0;
-    if (due <= Date.now()) sendMove();
-    else timer = setTimeout(sendMoveWhenDue, due - Date.now());
-  }
-  return {
-    report(event) {
-      if (event.kind === "move") {
-        newestMove = event;
-        sendMoveWhenDue();
-      } else {
-        sendMove(); // a drag must end where the pointer did
-        send(event);
-      }
-    },
-    hearAnswer() {
-      unanswered = unanswered.filter((stamp) => stamp > screen.get("answered"));
-      sendMoveWhenDue();
-    },
-  };
-}
 
 function cursorOn(canvas, drawing, screen, report) {
   const tell = (kind, [across, up]) => report({ kind, across, up, secondary: cursor.secondary });

@@ -1,4 +1,4 @@
-// The browser's half of Screen: show each frame with its sentence. It follows input.js.
+// The browser's half of Screen: show each frame and its sentence. It follows pace.js and input.js.
 
 const PATIENCE = 2000; // milliseconds after which a kernel that has not answered counts as asleep
 const PARTS = `
@@ -17,8 +17,9 @@ const PARTS = `
   <style></style>`;
 
 async function render({ model, el }) {
-  const id = model.get("screen").replace("IPY_MODEL_", "");
-  const screen = await model.widget_manager.get_model(id);
+  const find = (name) => model.widget_manager.get_model(name.replace("IPY_MODEL_", ""));
+  const screen = await find(model.get("screen"));
+  const controls = await Promise.all(model.get("controls").map(find));
   el.innerHTML = PARTS;
   const part = (name) => el.querySelector(`.svm-${name}`);
   const canvas = part("picture");
@@ -82,6 +83,7 @@ async function render({ model, el }) {
     part("keys").textContent = KEYS;
   }
   screen.on(listeners);
+  for (const control of controls) paceControl(screen, control, removal.signal);
   for (const use of ["pointerdown", "keydown", "click", "change"]) {
     window.addEventListener(use, noticeUse, { capture: true, signal: removal.signal });
   }
