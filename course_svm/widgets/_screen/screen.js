@@ -36,7 +36,7 @@ async function render({ model, el }) {
     const frame = screen.get("frame");
     if (!frame.jpeg) return; // the first is still on its way
     const number = ++received;
-    const picture = await createImageBitmap(new Blob([frame.jpeg], { type: "image/jpeg" }));
+    const picture = await decoded(frame.jpeg);
     if (number > shown) {
       if (shown === 0) replaceStandIn();
       shown = number;
@@ -94,6 +94,18 @@ async function render({ model, el }) {
     screen.off(listeners);
     removal.abort();
   };
+}
+
+// Making a Blob holds up the page until another process answers. ImageDecoder needs none, but some
+// browsers lack it, and the rest offer it only on localhost and over HTTPS.
+async function decoded(data, type = "image/jpeg") {
+  if (!window.ImageDecoder) return createImageBitmap(new Blob([data], { type }));
+  const decoder = new ImageDecoder({ data, type });
+  const { image } = await decoder.decode();
+  const picture = await createImageBitmap(image);
+  image.close();
+  decoder.close();
+  return picture;
 }
 
 // A front end tells a widget of a restart at best, and not of a kernel or a server that has gone.
