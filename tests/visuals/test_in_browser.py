@@ -25,6 +25,18 @@ SLOW_SCRIPTS = """const createURL = URL.createObjectURL;
 URL.createObjectURL = blob => createURL(blob.type !== "text/javascript" ? blob :
     new Blob(["await new Promise(done => setTimeout(done, 2500));", blob], {type: blob.type}));"""
 TWO_POINTS = "from course_svm import widgets\nwidgets.playground([[-1, 0], [1, 0]], [-1, 1])"
+# A figure that lists the values it has drawn, and cannot draw while there is a file called "hold".
+HELD_UP = """import os, time, ipywidgets
+from course_svm.widgets import Live
+drawn = []
+def draw(ax, x):
+    while os.path.exists("hold"):
+        time.sleep(0.01)
+    drawn.append(x)
+    return f"{{len(drawn) - 1}} frames, up to {{x}}."
+live = Live(draw, {{"x": ipywidgets.IntSlider()}})
+live._screen.frame = live._screen.frame | {{"milliseconds": {milliseconds}}}
+display(live, live)"""
 SESSION = "jupyterapp.shell.currentWidget.sessionContext"
 
 needs_chromium = pytest.mark.skipif(CHROMIUM is None, reason="There is no Chromium on PATH.")
@@ -177,6 +189,25 @@ def test_a_picture_keeps_its_size_and_has_the_pixels_of_its_screen(jupyter_lab, 
         browser = page.context.new_cdp_session(page)
         browser.send("Emulation.setDeviceMetricsOverride", screen)
         expect(picture).to_have_attribute("width", "1050", timeout=PATIENCE * 1000)
+
+
+@pytest.mark.slow
+def test_a_slider_runs_ahead_of_the_kernel_but_not_far(page, jupyter_lab, tmp_path):
+    quick, slow = HELD_UP.format(milliseconds=0.001), HELD_UP.format(milliseconds=1000)
+    url = jupyter_lab(tmp_path)
+    for name, source, on_their_way in [("quick", quick, 3), ("slow", slow, 1)]:
+        write_notebook(tmp_path / f"{name}.ipynb", live=source)
+        run_notebook(page, url, f"{name}.ipynb")
+        first, second = map(show(page, "live").locator(".widget-vbox").nth, (0, 1))
+        says(first, "0 frames")
+        says(second, "0 frames")
+        (tmp_path / "hold").touch()
+        for _ in range(10):
+            first.locator(".noUi-handle").press("ArrowRight")
+        (tmp_path / "hold").unlink()
+        for view in (first, second):
+            says(view, f"{on_their_way + 1} frames, up to 10.")
+            expect(view.locator(".widget-readout")).to_have_text("10")
 
 
 @pytest.mark.slow
