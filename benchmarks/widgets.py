@@ -7,6 +7,8 @@ have 200 points, a grid of 200 by 200 and a figure of 7 by 4 inches. Three drags
 our points round a circle at C = 10, then our slider and the usual slider between C = 1 and 100.
 The mouse moves at every refresh of the display. A frame counts if it is a new picture from the
 kernel, decoded and in place at a refresh. The point that the browser moves alone does not count.
+A slider moves in steps, so not every move gives it a new value. No figure can show more frames than
+it is offered values, and the report gives that ceiling.
 """
 
 import argparse
@@ -52,7 +54,7 @@ def show(C):
     plt.show()
 """
 # Moves the pressed mouse round an ellipse that starts and ends at (x, y). Resolves with the frames
-# a second, and the milliseconds from the last move to the last frame.
+# a second, the milliseconds from the last move to the last frame, and the new values a second.
 DRAG = """async (cell, {x, y, width, height, turns, seconds, onPicture}) => {
     let changed = false;
     const watcher = new MutationObserver(() => (changed = true));
@@ -71,6 +73,8 @@ DRAG = """async (cell, {x, y, width, height, turns, seconds, onPicture}) => {
         if (hasNewPicture()) times.push(performance.now());
     }
 
+    const readout = cell.querySelector(".widget-readout");
+    let [value, values] = [readout.textContent, 0];
     const start = performance.now();
     for (let share = 0; share < 1; ) {
         await refresh();
@@ -82,12 +86,14 @@ DRAG = """async (cell, {x, y, width, height, turns, seconds, onPicture}) => {
         };
         if (onPicture) canvas.dispatchEvent(new PointerEvent("pointermove", at));
         else document.documentElement.dispatchEvent(new MouseEvent("mousemove", at));
+        if (onPicture || readout.textContent !== value) values++;
+        value = readout.textContent;
     }
     const end = performance.now();
     const rate = (1000 * (times.length - 1)) / (times.at(-1) - times[0]);
     while (performance.now() - Math.max(end, times.at(-1)) < (canvas ? 400 : 1000)) await refresh();
     watcher.disconnect();
-    return [rate, Math.max(0, times.at(-1) - end)];
+    return [rate, Math.max(0, times.at(-1) - end), (1000 * values) / (end - start)];
 }"""
 
 
@@ -113,7 +119,7 @@ def drag_point(cell, twin, point, seconds):
 
 
 def measure(page, url, folder, case, rounds, seconds):
-    """An array of rounds by drags (point, slider, usual) by (frame rate, lag)."""
+    """An array of rounds by drags (point, slider, usual) by (frame rate, lag, ceiling)."""
     kernel, data = CASES[case]
     sources = [source.format(kernel=kernel, data=data) for source in (OURS, USUAL)]
     folded = {"jupyter": {"source_hidden": True}}  # so that both pictures are on the screen
@@ -142,13 +148,14 @@ def measure(page, url, folder, case, rounds, seconds):
 
 
 def report(case, results):
-    rates, lags = results[..., 0], results[..., 1]
+    rates, lags, ceilings = np.moveaxis(results, -1, 0)
     ratios = rates / rates[:, -1:]
-    print(f"\n{case:20} frames/s  median ratio  lowest ratio  last frame after, ms")
+    print(f"\n{case:20} frames/s  median ratio  lowest ratio  last frame after, ms  values/s")
     for i, name in enumerate(["our point", "our slider", "usual slider"]):
         print(
             f"  {name:18} {np.median(rates[:, i]):8.1f} {np.median(ratios[:, i]):13.1f} "
-            f"{ratios[:, i].min():13.1f} {np.median(lags[:, i]):21.0f}",
+            f"{ratios[:, i].min():13.1f} {np.median(lags[:, i]):21.0f} "
+            f"{np.median(ceilings[:, i]):9.1f}",
             flush=True,
         )
 
