@@ -40,15 +40,12 @@ class Painter:
 
     def paint(self) -> None:
         """Turn what is on the Axes into pixels."""
-        if any(ax.name == "3d" for ax in self.axes):  # these sort and project as they draw
-            self._draw_everything()
-        else:
-            self._paint_background()
-            for ax in self.axes:
-                for artist in sorted(self.foreground(ax), key=Artist.get_zorder):
-                    ax.draw_artist(artist)
-                for spine in ax.spines.values() if ax.axison else ():
-                    ax.draw_artist(spine)
+        self._paint_background()
+        for ax in self.axes:
+            for artist in sorted(self.foreground(ax), key=_back_to_front):
+                ax.draw_artist(artist)
+            for spine in ax.spines.values() if ax.axison else ():
+                ax.draw_artist(spine)
 
     def encoded(self, format: str, **options: int) -> bytes:
         """The pixels as an image file."""
@@ -90,16 +87,23 @@ class Painter:
         return page.contains(*drawn.min) and page.contains(*drawn.max)
 
 
-def _decorations(ax: Axes) -> object:
+def _back_to_front(artist: Any) -> tuple[float, float]:
+    """As in matplotlib, 3D surfaces lie over all lines, and are projected to find their depth."""
+    depth = artist.do_3d_projection() if hasattr(artist, "do_3d_projection") else np.inf
+    return -depth, artist.get_zorder()
+
+
+def _decorations(ax: Any) -> object:
     """Everything about an Axes that shows in the background."""
-    key = ax.get_legend()
+    key, is_3d = ax.get_legend(), ax.name == "3d"
     return (
         (ax.axison, ax.get_aspect(), ax.get_xlim(), ax.get_ylim()),
+        ax.get_proj().tolist() if is_3d else None,  # the point of view
         [ax.get_title(side) for side in ("left", "center", "right")],
         [text.get_text() for text in key.get_texts()] if key else None,
         [
             (axis.get_label_text(), axis.get_major_formatter().format_ticks(ticks), ticks)
-            for axis in (ax.xaxis, ax.yaxis)
+            for axis in [ax.xaxis, ax.yaxis, *([ax.zaxis] if is_3d else [])]
             for ticks in [list(axis.get_majorticklocs())]
         ],
     )

@@ -99,6 +99,33 @@ def test_scenery_stays_and_three_dimensions_work():
     assert len(live.axes[0].lines) == len(live.axes[1].collections) == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("change", [{"height": 1}, {"tilt": -40}, {"top": 2}])
+def test_a_quick_frame_in_three_dimensions_looks_like_a_full_redraw(change):
+    def draw(ax, height, tilt, top):
+        x1, x2 = np.meshgrid([0, 1], [0, 1])
+        for level, color in [(height, "yellow"), (0.5, "blue")]:  # either may hide the other
+            ax.plot_surface(x1, x2, np.full((2, 2), level), color=color, shade=False)
+        ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, top))
+        ax.view_init(elev=tilt)
+        return "text"
+
+    live = Live(
+        draw,
+        {
+            "height": slider("", 0, 1, 0),
+            "tilt": slider("", -90, 90, 40),
+            "top": slider("", 1, 2, 1),
+        },
+        panels=lambda figure: figure.add_subplot(projection="3d"),
+        size=(3, 3),
+    )
+    live.set(**change)
+    quick = np.array(live.figure.canvas.buffer_rgba(), dtype=int)
+    live.figure.canvas.draw()
+    assert np.all(abs(quick - live.figure.canvas.buffer_rgba()) < 100)
+
+
 def test_the_widget_is_followed_by_a_still_with_the_sentence_as_text(monkeypatch):
     outputs = []
     monkeypatch.setattr(_front_end, "display", lambda bundle, raw: outputs.append(bundle))
