@@ -103,13 +103,14 @@ class Live(ipywidgets.VBox):
         self._painter.paint()
         # At this quality JPEG looks like PNG, and is several times quicker to write and to read.
         jpeg = self._painter.encoded("jpeg", quality=94, subsampling=0)
-        self._screen.frame = {
-            "jpeg": jpeg,
-            "sentence": f"{self.sentence}\n{self._hint}".strip(),
-            "held": held,
-            **self._landmarks(),
-            "milliseconds": 1000 * (time.perf_counter() - started),
-        }
+        with self._screen.hold_sync():  # one message
+            self._set_landmarks()
+            self._screen.frame = {
+                "jpeg": jpeg,
+                "sentence": f"{self.sentence}\n{self._hint}".strip(),
+                "held": held,
+                "milliseconds": 1000 * (time.perf_counter() - started),
+            }
 
     def set(self, **values: Any) -> None:
         """Move several controls, and draw one frame."""
@@ -186,14 +187,13 @@ class Live(ipywidgets.VBox):
             return ""
         return lift(self._painter.foreground(self.axes[0]), point, self._drag)
 
-    def _landmarks(self) -> dict[str, list[Any]]:
-        """Where the cursor may go, and the points that keys jump to, as shares of the picture."""
+    def _set_landmarks(self) -> None:
         if self._on_pointer is None:
-            return {}
+            return
         ax, size = self.axes[0], self.figure.bbox.size
-        points = [] if self._drag else (marked_pixels(ax) / size).tolist()
         inside = ax.bbox.padded(-0.01).get_points()  # so that a press on the edge still counts
-        return {"panel": (inside / size).ravel().tolist(), "points": points}
+        self._screen.panel = (inside / size).ravel().tolist()
+        self._screen.points = [] if self._drag else (marked_pixels(ax) / size).tolist()
 
     def _ipython_display_(self) -> None:
         """Show the widget, and a still of it for whenever no kernel is running."""

@@ -45,7 +45,9 @@ def marked_pixels(ax: Axes) -> np.ndarray:
         return np.empty((0, 2))
     places = [markers.get_offsets() for markers in _collections(ax.collections)]
     places += [line.get_xydata() for line in ax.lines if line.get_marker() != "None"]
-    pixels = ax.transData.transform(np.unique(np.vstack([np.empty((0, 2)), *places]), axis=0))
+    rows = np.ascontiguousarray(np.vstack([np.empty((0, 2)), *places]))
+    distinct = np.unique(rows.view(complex))  # these sort as the rows would, but much faster
+    pixels = ax.transData.transform(np.column_stack([distinct.real, distinct.imag]))
     return pixels[np.all((ax.bbox.min <= pixels) & (pixels <= ax.bbox.max), axis=1)]
 
 

@@ -33,6 +33,11 @@ class Screen(ipywidgets.Widget):
 
     # The picture, its sentence and its markers are one value, so that they change together.
     frame = traitlets.Dict().tag(sync=True)
+    # Where the cursor may go, and the points that keys jump to, as shares of the picture. They are
+    # apart from the frame so that they are sent only when they change.
+    # Types are in quotes because Colab's traitlets would fail on the brackets.
+    panel: "traitlets.List[float]" = traitlets.List().tag(sync=True)
+    points: "traitlets.List[list[float]]" = traitlets.List().tag(sync=True)
     answered = traitlets.Float().tag(sync=True)  # the time stamp of the last pointer event handled
     width = traitlets.Int().tag(sync=True)  # in CSS pixels
     listens = traitlets.Bool().tag(sync=True)  # whether to report the pointer and the keys

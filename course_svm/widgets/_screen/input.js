@@ -17,7 +17,7 @@ function cursorOn(canvas, drawing, screen, report) {
     secondary: false,
     moveTo([across, up]) {
       if (!cursor.pressed) size = canvas.getBoundingClientRect();
-      const [left, bottom, right, top] = screen.get("frame").panel;
+      const [left, bottom, right, top] = screen.get("panel");
       const between = (low, value, high) => Math.max(low, Math.min(value, high));
       cursor.place = [between(left, across, right), between(bottom, up, top)];
       const [x, y] = [cursor.place[0] * size.width, (1 - cursor.place[1]) * size.height];
@@ -52,7 +52,7 @@ function followPointer(canvas, cursor, screen) {
     return Math.hypot((a[0] - b[0]) * box.width, (a[1] - b[1]) * box.height);
   }
   function pointNear(touch) {
-    const near = screen.get("frame").points.filter((point) => distance(point, touch) <= FINGER);
+    const near = screen.get("points").filter((point) => distance(point, touch) <= FINGER);
     return near.sort((a, b) => distance(a, touch) - distance(b, touch))[0];
   }
   function pressIfWaiting() {
@@ -112,14 +112,14 @@ function followKeys(canvas, cursor, screen) {
   function jump(direction) {
     cursor.release();
     const order = (a, b) => direction * (a[0] - b[0] || a[1] - b[1]);
-    const points = [...screen.get("frame").points].sort(order);
+    const points = [...screen.get("points")].sort(order);
     const isHere = ([across, up]) => Math.hypot(across - cursor.place[0], up - cursor.place[1]) < 1e-6;
     const next = points.find((point) => !isHere(point) && order(point, cursor.place) > 0);
     cursor.moveTo(next ?? points[0] ?? cursor.place);
   }
 
   canvas.onfocus = () => {
-    const [left, bottom, right, top] = screen.get("frame").panel;
+    const [left, bottom, right, top] = screen.get("panel");
     cursor.moveTo(cursor.place ?? [(left + right) / 2, (bottom + top) / 2]);
   };
   canvas.onkeydown = (event) => {
