@@ -186,12 +186,16 @@ class GradedWork:
     outcomes: dict[CellKey, Outcome]
 
 
-def read_work(course: Course, assignment: str, student: str, outline: Outline) -> GradedWork:
+def read_work(
+    course: Course, assignment: str, student: str, outline: Outline, whole: bool = False
+) -> GradedWork:
+    """Outcomes that are read `whole` are not retold, so no student may be shown them."""
     work = GradedWork({}, {})
     for name in outline.notebooks:
         path = course.autograded(assignment, student) / f"{name}.ipynb"
         cells = read_notebook(path).cells if path.exists() else []
-        for cell, outcome in zip(cells, for_feedback(cells, path, course.config), strict=True):
+        told = outcomes(cells) if whole else for_feedback(cells, path, course.config)
+        for cell, outcome in zip(cells, told, strict=True):
             if grade_id(cell):
                 work.outcomes[name, grade_id(cell)] = outcome
             if is_solution(cell):

@@ -178,7 +178,7 @@ def _wrong_answers(
     """A named mistake was foreseen, and so is no surprise in two notebooks."""
     authors: dict[object, dict[str, Passage]] = defaultdict(dict)
     for student in students:
-        work = read_work(course, assignment, student, outline)
+        work = read_work(course, assignment, student, outline, whole=True)
         for question in outline.questions:
             tested = [work.outcomes.get(part.key) for part in question.parts if part.is_test]
             wrong = [one for one in tested if one and one.result is Result.WRONG]
