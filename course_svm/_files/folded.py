@@ -61,7 +61,7 @@ def stand_in(name: str, title: str) -> str:
 
 def folded_in(source: str) -> list[tuple[str, str]]:
     """What a cell asks for, "run" or "show", and the name of the code."""
-    return _STAND_IN.findall(source)
+    return _STAND_IN.findall(source) if "_folded(" in source else []
 
 
 def is_only_a_stand_in(source: str) -> bool:

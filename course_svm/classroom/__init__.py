@@ -1,6 +1,6 @@
 """Run a course on nbgrader. The one public name is what `nbgrader_config.py` calls."""
 
-import inspect
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ def configure(config: "Config") -> None:
 
     Call it near the top of `nbgrader_config.py`, so that the settings after it prevail.
     """
-    folder = Path(inspect.stack(0)[1].filename).resolve().parent  # that of nbgrader_config.py
+    folder = Path(sys._getframe(1).f_code.co_filename).resolve().parent  # of nbgrader_config.py
     if {"?", "%"} & set(str(folder)) and "db_url" not in config.CourseDirectory:
         from course_svm.classroom._course.database import address
 

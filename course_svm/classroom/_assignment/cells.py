@@ -5,12 +5,12 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import nbformat
-from nbformat import NotebookNode, convert, from_dict
-from nbformat.v4 import new_notebook
+from nbformat import NotebookNode, convert, from_dict, v4
 from nbgrader.utils import compute_checksum, is_grade, is_locked, is_solution, is_task
 
 from course_svm._errors import CourseError
@@ -36,6 +36,7 @@ def text(cell: NotebookNode) -> str:
     return trimmed(unstamped(cell.source))
 
 
+@lru_cache(512)  # a rebuild compares each cell many times
 def trimmed(source: str) -> str:
     return "\n".join(line.rstrip() for line in with_links(source).strip().splitlines())
 
@@ -48,7 +49,7 @@ def with_links(source: str) -> str:
 
 def unstamped(source: str) -> str:
     """The text of a cell, without the comments that say which release it is from."""
-    return STAMP.sub("", source)
+    return STAMP.sub("", source) if "<!--" in source else source
 
 
 def is_test(cell: NotebookNode) -> bool:
@@ -183,7 +184,7 @@ def parse_notebook(name: str, content: bytes) -> NotebookNode:
         raise CourseError(f"{name} cannot be read as a notebook: {_why(content, error)}.") from None
     if len(cells) > MAX_CELLS:
         raise CourseError(f"{name} has {len(cells)} cells, and the limit is {MAX_CELLS}.")
-    notebook = new_notebook()
+    notebook = NotebookNode(nbformat=v4.nbformat, nbformat_minor=v4.nbformat_minor)
     notebook.cells, notebook.metadata = as_released(name, cells), _mapping(saved.get("metadata"))
     notebook.metadata.pop("shown_to", None)
     if ids := list(_shown_to(saved["cells"])):

@@ -77,6 +77,8 @@ def read_masters(course: Course, assignment: str) -> dict[str, NotebookNode]:
 def pending_changes(course: Course, assignment: str) -> list[Change]:
     """The edits to questions and points that would move grades which are already given."""
     with course.gradebook() as gradebook:
+        if not gradebook.assignment_submissions(assignment):
+            return []
         return [
             change
             for name, master in read_masters(course, assignment).items()

@@ -89,6 +89,8 @@ def seals_in(source: str) -> Iterator[str]:
 
 
 def parse(code: str) -> ast.Module:
+    with suppress(SyntaxError):  # most cells have no magics, and looking for them is slow
+        return ast.parse(code)
     return ast.parse(TransformerManager().transform_cell(code))
 
 

@@ -40,6 +40,8 @@ def leave_all_to_a_marker(notebooks: list[Rebuilt], pages: list[bytes] | CourseE
 
 def leave_the_rest_to_a_marker(rebuilt: Rebuilt) -> None:
     """Beside files or pictures, a test that found no answer may not have seen the work."""
+    if not rebuilt.unread():
+        return
     cells, unseen = rebuilt.notebook.cells, []
     is_blank = was_graded = False
     for cell, outcome in zip(cells, list(outcomes(cells)), strict=True):
@@ -48,7 +50,7 @@ def leave_the_rest_to_a_marker(rebuilt: Rebuilt) -> None:
         was_graded = bool(points(cell)) or (was_graded and not is_solution(cell))
         lacks_one = outcome.result is Result.UNANSWERED or Cause.UNDEFINED in causes(cell)
         has_lost = is_test(cell) and (auto_score(cell) or 0) < points(cell)
-        if has_lost and (is_blank or lacks_one) and rebuilt.unread():
+        if has_lost and (is_blank or lacks_one):
             cell.metadata[ON_PAPER] = True
             unseen.append(label(cell))
     rebuilt.notes += [Note(Kind.MAYBE_ON_PAPER, *unseen)] if unseen else []
