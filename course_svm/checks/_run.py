@@ -17,7 +17,13 @@ from typing import Any
 import numpy as np
 
 from course_svm.checks._aids.watch import call_answer
-from course_svm.checks._answers.student_code import Notebook, StudentFunction, copied, shorten
+from course_svm.checks._answers.student_code import (
+    USUAL_ERRSTATE,
+    Notebook,
+    StudentFunction,
+    copied,
+    shorten,
+)
 from course_svm.checks._clues.findings import Finding, Pattern, sentences
 from course_svm.checks._failures import CheckError, Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import JUDGED_LATER, MIME_TYPE, VARIABLE, Outcome
@@ -63,7 +69,7 @@ def _tell_the_grader(outcome: Outcome) -> None:
 class _WatchedNotebook(Notebook):
     def call(self, name: str, function: Any, args: Any, kwargs: Any, *limits: Any) -> Any:
         call = partial(super().call, name, function, args, kwargs, *limits)
-        return call_answer(call, [*args, *kwargs.values()])
+        return call_answer(call, [*args, *(kwargs or {}).values()])
 
 
 def _call(check: Callable[..., object]) -> None:
@@ -146,7 +152,7 @@ def stderr_as_a_note() -> Iterator[None]:
     with (
         redirect_stderr(stderr),
         warnings.catch_warnings(record=True) as warned,
-        np.errstate(all="warn", under="ignore"),
+        np.errstate(**USUAL_ERRSTATE),
     ):
         warnings.simplefilter("default")
         try:

@@ -49,10 +49,8 @@ def truth(value: Any, name: str) -> bool:
     """The answer as True or False. Numbers other than 0 and 1 are refused."""
     require_present(value, name)
     item = value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
-    require(
-        not isinstance(item, np.ndarray) and item in (True, False),
-        f"{name} should be True or False, but it is {quote(value)}.",
-    )
+    if isinstance(item, np.ndarray) or item not in (True, False):
+        raise WrongAnswer(f"{name} should be True or False, but it is {quote(value)}.")
     return bool(item)
 
 
@@ -81,10 +79,8 @@ def parts(value: Any, name: str, count: int) -> tuple[Any, ...]:
     value = listed(value) if isinstance(value, Iterator) else value
     vouched(f" {count} things")
     is_sequence = isinstance(value, list | tuple) or bool(getattr(value, "shape", ()))
-    require(
-        is_sequence and hasattr(value, "__len__") and len(value) == count,
-        f"{name} should consist of {count} things, but it is {quote(value)}.",
-    )
+    if not (is_sequence and hasattr(value, "__len__") and len(value) == count):
+        raise WrongAnswer(f"{name} should consist of {count} things, but it is {quote(value)}.")
     return tuple(value)
 
 

@@ -26,6 +26,7 @@ from course_svm.checks._outcome import LINE_OF_CODE
 LONGEST_QUOTE = 130  # characters of one value in a message
 LONGEST_REPORT = 435  # characters about an error, which leaves a few for the call
 DIGITS = 4  # of a float in a message, unless it takes more to tell two apart
+USUAL_ERRSTATE: Any = {"divide": "warn", "over": "warn", "under": "ignore", "invalid": "warn"}
 
 # In the judge's process this is set, and the functions in OPERATIONS run in the student's kernel.
 ask_the_kernel: Callable[..., Any] | None = None
@@ -95,9 +96,10 @@ class Notebook:
         self, name: str, function: Any, args: Any, kwargs: Any, errstate: Any, is_limited: bool
     ) -> Any:
         """The last two are the check's, which may ask for an overflow or a long loop to raise."""
+        limit = patience.limited() if is_limited else nullcontext()
         try:
-            with np.errstate(**errstate), patience.limited() if is_limited else nullcontext():
-                result = function(*copied(args), **copied(kwargs))
+            with np.errstate(**errstate or USUAL_ERRSTATE), limit:
+                result = function(*copied(args), **copied(kwargs or {}))
         except Failure:
             raise
         except (Exception, SystemExit) as error:
@@ -165,9 +167,11 @@ class StudentFunction:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         # Symbols and Axes are the same on every call, so quoting them would tell nothing.
         is_data = not any(hasattr(a, "free_symbols") or hasattr(a, "transData") for a in args)
-        call = self.name, self.function, args, kwargs
-        self.notebook.last_call = Call(*call) if is_data else None
-        return self.notebook.call(*call, np.geterr(), patience.answers_are_limited)
+        call = self.name, self.function, args
+        self.notebook.last_call = Call(*call, kwargs) if is_data else None
+        # A dict costs more to send to the kernel than an array, so the usual ones are left out.
+        errstate = None if np.geterr() == USUAL_ERRSTATE else np.geterr()
+        return self.notebook.call(*call, kwargs or None, errstate, patience.answers_are_limited)
 
 
 @beside_the_answers

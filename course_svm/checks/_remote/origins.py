@@ -5,9 +5,7 @@ shows a value only if the judge vouches for it. A check may well hand one result
 argument, so a value is the check's own only if it did not come from the kernel first.
 """
 
-from collections.abc import Iterable
 from fractions import Fraction
-from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -20,6 +18,7 @@ from course_svm.checks._remote.stand_ins import StandIn
 
 _MOST_MARKS = 1_000_000  # past which memory is spared, and nothing is vouched for
 _FEW = 8  # parts of a value such as a returned pair, whose numbers may go their own ways
+_SINGLE = (int, float, complex, str, bytes)  # the kinds of data that have no parts
 
 
 class Origins:
@@ -51,8 +50,9 @@ class Origins:
         return {"has_handed_over": self.has_handed_over, "vouched": vouched}
 
     def is_ours(self, value: Any) -> bool:
-        is_theirs = len(self._is_ours) > _MOST_MARKS or any(map(_has_no_mark, _within(value)))
-        return not is_theirs and all(self._is_ours.get(mark, True) for mark in _marks(value))
+        if len(self._is_ours) > _MOST_MARKS or any(_has_no_mark(one) for one, _ in _within(value)):
+            return False
+        return all(self._is_ours.get(mark, True) for mark in _marks(value))
 
     def vouch(self, text: str, *sources: Any) -> None:
         if self.is_ours(sources):
@@ -76,17 +76,25 @@ class _Withheld:
         return WITHHELD
 
 
-def _within(value: Any) -> Iterable[Any]:
-    """The value and its parts, but for the plain numbers among them."""
-    return bottom_up(value, lambda one: [p for p in _parts(one) if type(p) not in (int, float)])
+def _within(value: Any) -> list[tuple[Any, list[Any]]]:
+    """The value and its parts, but for the plain numbers among them, each with its own parts."""
+    parts: dict[int, list[Any]] = {}
+
+    def inside(thing: Any) -> list[Any]:
+        parts[id(thing)] = found = _parts(thing)
+        return [part for part in found if type(part) not in (int, float)]
+
+    return [(thing, parts[id(thing)]) for thing in bottom_up(value, inside)]
 
 
 def _parts(thing: Any) -> list[Any]:
+    if type(thing) in (tuple, list):
+        return list(thing)
     if isinstance(thing, np.ndarray):
         return [] if np.asarray(thing).dtype.kind in "biuf" else list(np.asarray(thing).flat)
     if tables.is_table(thing):
         return (tables.describe(thing) or ("", None, []))[2]
-    if isinstance(thing, copies.BASES) and not isinstance(thing, str | bytes | Number):
+    if isinstance(thing, copies.BASES) and not isinstance(thing, _SINGLE):
         return list(copies.state(thing))
     return []
 
@@ -99,15 +107,15 @@ def _marks(value: Any) -> set[int]:
     """One for the value and each part: a sum over its entries, whatever their form and order."""
     sums: dict[int, int] = {}
     singles: list[Any] = []
-    for thing in _within(value):
-        parts = _parts(thing)
+    for thing, parts in _within(value):
+        if isinstance(thing, np.ndarray) and not parts:
+            sums[id(thing)] = _sum(np.asarray(thing).ravel().tolist())
+            continue
         entries = [part for part in parts if type(part) in (int, float)]
         singles += entries if len(parts) <= _FEW else []
-        if isinstance(thing, np.ndarray) and not parts:
-            entries = np.asarray(thing).ravel().tolist()
-        elif isinstance(thing, copies.BASES) and isinstance(thing, str | bytes | Number):
+        if isinstance(thing, _SINGLE):
             entries = [copies.contents(thing)]
-        elif isinstance(thing, np.number | Fraction):
+        elif isinstance(thing, np.number) or type(thing) is Fraction:
             entries = [thing]
         sums[id(thing)] = _sum(entries) + sum(sums.get(id(part), 0) for part in parts)
     return {*sums.values(), *(_sum([one]) for one in singles)} - _BY_CHANCE
@@ -115,7 +123,7 @@ def _marks(value: Any) -> set[int]:
 
 def _sum(entries: list[Any]) -> int:
     """Equal numbers of any type hash alike, and a tuple's hash scatters them. nan is left out."""
-    return sum(hash((entry,)) for entry in entries if entry == entry)
+    return sum(map(hash, zip([entry for entry in entries if entry == entry])))
 
 
 # A small whole number is often both a result and a later case.
