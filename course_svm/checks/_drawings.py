@@ -5,6 +5,7 @@ Artists are recognised by their methods, so matplotlib is imported only to make 
 
 import base64
 import io
+import pickle
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ Points = NDArray[np.float64]
 NEAR = 0.01  # as a share of the diagonal of the view
 NEAR_A_LINE = 0.004  # likewise; tighter, because a wrong line may run close beside the right one
 SHORTEST_LINE = 0.1  # likewise
+
+_blank: dict[str, bytes] = {}  # a pickled Axes, by the settings under which it was made
 
 
 class Style(NamedTuple):
@@ -95,7 +98,20 @@ def as_markdown(draw: Callable[[Any], object]) -> str:
 def new_axes() -> Any:
     from matplotlib.figure import Figure
 
-    return Figure().subplots()
+    blank = _blank.get(_settings())
+    return pickle.loads(blank) if blank else Figure().subplots()
+
+
+def keep_blank_axes() -> None:
+    """For a process that will be forked: a copy takes a quarter of the time of a new Axes."""
+    _blank[_settings()] = pickle.dumps(new_axes())
+
+
+def _settings() -> str:
+    """All that a new Axes may depend on. A kernel changes the two that are left out."""
+    from matplotlib import rcParams
+
+    return repr([one for one in dict.items(rcParams) if one[0] not in ("backend", "interactive")])
 
 
 @beside_the_answers

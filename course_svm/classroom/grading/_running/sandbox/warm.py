@@ -11,6 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from course_svm.classroom.grading._running.sandbox import JUDGE
+
 _KERNEL_MODULES = (
     *("ipykernel.kernelapp", "ipykernel.debugger", "IPython.core.debugger", "psutil", "pdb"),
     *("IPython.core.completerlib", "IPython.extensions.storemagic", "faulthandler", "resource"),
@@ -27,6 +29,7 @@ def warm(modules: list[str]) -> bool:
     is_seeded = _was_seeded_since(random_state) or _is_numpy_seeded()
     first_uses: dict[str, Callable[[], None]] = {
         "matplotlib": _draw,
+        JUDGE: _blank_axes,
         "numpy": _roll,
         "sympy": _add,
         "pandas": _as_in_a_notebook,
@@ -93,6 +96,12 @@ def _draw() -> None:
     axes.plot([0], label="$x_1$")
     axes.legend()
     figure.savefig(io.BytesIO(), format="png")
+
+
+def _blank_axes() -> None:
+    from course_svm.checks._drawings import keep_blank_axes
+
+    keep_blank_axes()
 
 
 def _roll() -> None:
