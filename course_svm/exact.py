@@ -2,6 +2,7 @@
 
 from dataclasses import fields, replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -36,7 +37,7 @@ def solve_exact(problem: Problem) -> Solution:
     refuse_conflicts(problem)
     X, y = as_fractions(problem.X), problem.y.astype(object)
     K = _rational_kernel(problem.kernel).matrix(X, X) + Fraction(0)  # no entry stays an int
-    beta, pivots = _maximise(K, y, as_fractions(problem.C))
+    beta, pivots = _remembered(tuple(map(tuple, K)), tuple(y), tuple(as_fractions(problem.C)))
     w = beta @ X if isinstance(problem.kernel, Linear) else None
     return Solution(problem, beta * y, K @ beta, w, "exact", pivots)
 
@@ -73,6 +74,12 @@ def _is_unique(solution: Solution) -> bool:
     """The solver's support vectors are independent, so only one more on a line allows another."""
     on_margin_lines = np.sum(solution.functional_margins == 1)
     return bool(on_margin_lines == len(solution.support))
+
+
+@lru_cache(16)
+def _remembered(*K_y_C: tuple[Any, ...]) -> tuple[Array, int]:
+    """Fractions are slow, and each check of an assignment may ask for the same solution."""
+    return _maximise(*(np.array(one, dtype=object) for one in K_y_C))
 
 
 def _maximise(K: Array, y: Array, C: Array) -> tuple[Array, int]:
