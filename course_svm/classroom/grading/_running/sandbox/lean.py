@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -116,10 +117,24 @@ def main(argv: list[str]) -> None:
     app.kernel = app.kernel_class.instance(parent=app, iopub_socket=iopub, **inherited)
     for step in ("signal", "pdb", "path", "shell", "gui_pylab", "extensions", "code"):
         getattr(app, f"init_{step}")()
+    _read_each_cell_once(app.shell)
     app.log.disabled = True  # or it would write into a cell
     app.session.listen(iopub)  # only now, so that the grader can read why a start has failed
     iopub.recv()  # the client's subscription, before which outputs would be lost
     asyncio.run(_serve(app.kernel, app.session, shell))
+
+
+def _read_each_cell_once(shell: Any) -> None:
+    """Kernel and shell would each translate a cell's magics, and compile it to find an `await`."""
+    magics, is_async = shell.input_transformer_manager, shell.should_run_async
+    magics.transform_cell = lru_cache(1)(magics.transform_cell)
+    shell.events.register("pre_execute", magics.transform_cell.cache_clear)
+
+    def should_run_async(raw: str, **more: Any) -> bool:
+        code = more.get("transformed_cell") or raw
+        return ("await" in code or "async" in code) and is_async(raw, **more)
+
+    shell.should_run_async = should_run_async
 
 
 async def _serve(kernel: Any, session: _Session, shell: zmq.Socket[bytes]) -> None:
