@@ -3,7 +3,8 @@
     python benchmarks/grading.py                   # five_point_svm, on 30 different submissions
     python benchmarks/grading.py --assignment ridge kernel_svm --students 20
     python benchmarks/grading.py --check           # a blank notebook, as a student waits for it
-    python benchmarks/grading.py --scale 300       # whether time and memory stay level
+    python benchmarks/grading.py --scale 300       # also a class of 300: its time and memory
+    python benchmarks/grading.py --seed 1          # other submissions
 
 Both are started as a user starts them and timed from start to exit. nbgrader has its default
 settings. Ours has those that `init` writes, the judge and confinement among them. The run fails
@@ -58,14 +59,17 @@ def timed(folder: Path, *command: str, watch_memory: bool = False, status: int =
                 family = [process, *process.children(recursive=True)]
                 sizes = (one.memory_full_info() for one in family)
                 peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
-            time.sleep(0.5)
+            with suppress(
+                psutil.TimeoutExpired
+            ):  # seldom, since a reading takes a core for a moment
+                process.wait(1)
         if process.wait() != status:
             log.seek(0)
             sys.exit(log.read().decode(errors="replace"))
     return Timing(time.perf_counter() - start, peak / 1e6)
 
 
-def simulate(course: Path, assignment: str, students: int) -> None:
+def simulate(course: Path, assignment: str, students: int, seed: int) -> None:
     """Each student hands in the model answers with a different few sample attempts mixed in."""
 
     def read(step: str) -> dict:
@@ -81,7 +85,7 @@ def simulate(course: Path, assignment: str, students: int) -> None:
         for cell in read("source")["cells"]
         if grading(cell).get("solution")
     }
-    chance, seen = random.Random(0), set()
+    chance, seen = random.Random(seed), set()
     while len(seen) < students:
         answers = dict(model)
         for attempt in chance.sample(attempts, chance.randint(1, 4)):
@@ -113,9 +117,9 @@ def messages(course: Path) -> dict[tuple[str, str], list[str]]:
     return found
 
 
-def compare(empty: Path, assignment: str, students: int) -> None:
+def compare(empty: Path, assignment: str, students: int, seed: int) -> None:
     ours = Path(shutil.copytree(empty, empty.with_name(f"ours-{assignment}")))
-    simulate(ours, assignment, students)
+    simulate(ours, assignment, students, seed)
     stock = Path(shutil.copytree(ours, empty.with_name(f"stock-{assignment}")))
     (stock / "nbgrader_config.py").write_text("", encoding="utf-8")
     slow = timed(stock, "nbgrader", "autograde", assignment).seconds
@@ -144,20 +148,24 @@ def check(empty: Path, assignment: str, rounds: int = 3) -> None:
     )
 
 
-def scale(empty: Path, assignment: str, sizes: list[int]) -> None:
+def scale(empty: Path, assignment: str, sizes: list[int], seed: int) -> None:
     for students in sizes:
-        course = Path(shutil.copytree(empty, empty.with_name(f"class of {students}")))
-        simulate(course, assignment, students)
+        course = Path(shutil.copytree(empty, empty.with_name(f"{assignment}-{students}")))
+        simulate(course, assignment, students, seed)
         seconds, peak_mb = timed(course, "course_svm", "grade", assignment, watch_memory=True)
         print(
-            f"{students:4} submissions: {seconds / students:.2f} s each, {peak_mb:.0f} MB at most"
+            f"{assignment}, {students} submissions: {seconds:.1f} s, "
+            f"{seconds / students:.2f} s each, {peak_mb:.0f} MB at most"
         )
+        if len({row[0] for row in scores(course)}) != students:
+            sys.exit("Some submissions were not scored.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--assignment", nargs="+", default=["five_point_svm"])
     parser.add_argument("--students", type=int, default=30)
+    parser.add_argument("--seed", type=int, default=0, help="chooses the submissions")
     parser.add_argument("--scale", type=int, metavar="N", help="also grade a class of N, alone")
     parser.add_argument("--check", action="store_true", help="also time a student's check")
     parser.add_argument("--no-ratio", action="store_true", help="leave nbgrader out")
@@ -168,11 +176,11 @@ def main() -> None:
         create_course(empty, options.assignment)
         for assignment in options.assignment:
             if not options.no_ratio:
-                compare(empty, assignment, options.students)
+                compare(empty, assignment, options.students, options.seed)
             if options.check:
                 check(empty, assignment)
             if options.scale:
-                scale(empty, assignment, [options.students, options.scale])
+                scale(empty, assignment, sorted({options.students, options.scale}), options.seed)
 
 
 if __name__ == "__main__":
