@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from hmac import compare_digest
 from pathlib import Path
 from queue import Empty
 from typing import Any, NamedTuple
@@ -37,6 +36,7 @@ from course_svm.classroom.grading._running.kernels import (
     last_words,
 )
 from course_svm.classroom.grading._running.limits import Allowance, OutputBudget
+from course_svm.classroom.grading._running.sandbox.messages import receive
 
 START_SECONDS = 120
 _FALSE_STARTS = 2  # that are forgiven: a port that was free can be taken before the kernel binds it
@@ -44,7 +44,6 @@ GRACE_SECONDS = 3  # between interrupting a cell and killing its kernel
 _WATCH_SECONDS = 0.1
 DOUBT = "doubt"  # in a test's metadata: why its result cannot be taken as it stands
 WAS_CUT = "was cut"  # in a cell's metadata, until that has become a note
-_PARTS = ("header", "parent_header", "metadata", "content")  # of a message, before its buffers
 _SERVE = "__import__('course_svm.checks._remote.student', fromlist=['']).serve({!r})"
 
 
@@ -369,19 +368,10 @@ def _replies(channel: Any, request: str) -> Iterator[dict[str, Any] | None]:
     while True:
         pause = time.monotonic() + _WATCH_SECONDS
         while (left := pause - time.monotonic()) > 0 and channel.socket.poll(left * 1000):
-            message = _read(channel.session, channel.socket.recv_multipart())
+            _, message = receive(channel.session, channel.socket)
             if message["parent_header"].get("msg_id") == request:
                 yield message
         yield None
-
-
-def _read(session: Any, frames: list[bytes]) -> dict[str, Any]:
-    """The session's own reading spends most of its time on dates, which nothing here needs."""
-    _, (signature, *parts) = session.feed_identities(frames)
-    if not compare_digest(signature, session.sign(parts[:4])):
-        raise ValueError("A message from the kernel has the wrong signature.")
-    message = dict(zip(_PARTS, map(session.unpack, parts), strict=False))
-    return message | {"msg_type": message["header"]["msg_type"], "buffers": parts[4:]}
 
 
 def _keep_only_prints(test: NotebookNode) -> None:

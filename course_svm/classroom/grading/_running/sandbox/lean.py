@@ -26,6 +26,8 @@ from IPython.core.application import BaseIPythonApplication
 from jupyter_client.session import Session
 from tornado.ioloop import IOLoop
 
+from course_svm.classroom.grading._running.sandbox.messages import receive
+
 _PIPE_BYTES = 2**20
 _PAUSE_SECONDS = 0.02  # in which lines gather, so that each need not be a message
 
@@ -142,8 +144,7 @@ async def _serve(kernel: Any, session: _Session, shell: zmq.Socket[bytes]) -> No
     kernel.io_loop = IOLoop.current()
     kernel.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
     while True:
-        client, request = session.recv(shell, mode=0)
-        assert request
+        client, request = receive(session, shell)
         session.request, kind, content = request, request["msg_type"], request["content"]
         kernel.set_parent(client, request)
         if kind == "execute_request":
