@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_svm.checks._answers.student_code import beside_the_answers, quote
+from course_svm.checks._answers import student_code
+from course_svm.checks._answers.student_code import StudentFunction, beside_the_answers, quote
 from course_svm.checks._failures import NotAttempted, require
 
 Points = NDArray[np.float64]
@@ -31,6 +32,12 @@ class Style(NamedTuple):
     colours: str
 
 
+class BlankAxes:
+    """Enough for the judge to hand over, since the student's kernel makes the Axes to draw on."""
+
+    transData = None
+
+
 class Drawing:
     """What can be seen on an Axes, in data coordinates."""
 
@@ -45,7 +52,8 @@ class Drawing:
     @classmethod
     def made_by(cls, draw: Callable[[Any], object]) -> "Drawing":
         """What `draw(ax)` puts on a new Axes, which is not displayed."""
-        draw(ax := new_axes())
+        is_elsewhere = student_code.ask_the_kernel and isinstance(draw, StudentFunction)
+        draw(ax := BlankAxes() if is_elsewhere else new_axes())
         return cls(ax)
 
     def has_line(self, w: ArrayLike, b: float) -> bool:

@@ -25,6 +25,7 @@ from traitlets.config import Config
 
 from course_svm.checks._answers import student_code as _student_code
 from course_svm.checks._answers.student_code import Notebook, StudentFunction
+from course_svm.checks._drawings import BlankAxes
 from course_svm.checks._failures import CheckError, Failure
 from course_svm.checks._remote import CannotCross, Garbled, Trouble, copies, stand_ins
 from course_svm.checks._remote.ahead import Worker
@@ -76,7 +77,9 @@ class Judge(Peer):
             raise CannotCross(f"a {type(thing).__name__}, of which the check made another")
         if isinstance(thing, Notebook):
             return ["notebook"]
-        if hasattr(thing, "transData") and not thing.has_data() and thing.get_autoscale_on():
+        if isinstance(thing, BlankAxes) or (
+            hasattr(thing, "transData") and not thing.has_data() and thing.get_autoscale_on()
+        ):
             return ["axes"]
         # Other bit generators keep an index in their state, which numpy would take on trust.
         if type(thing) is np.random.Generator and type(thing.bit_generator) is np.random.PCG64:
