@@ -1,12 +1,17 @@
 """A picture is read the same way however it was plotted."""
 
+import pickle
+
 import numpy as np
 import pytest
+from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from course_svm import checks
+from course_svm.checks import _drawings
 
 P = np.array([[0.0, 0.0], [1.0, 3.0], [2.0, 1.0], [4.0, 4.0]])
 U, V = np.meshgrid(np.linspace(0, 4, 7), np.linspace(0, 4, 7))
@@ -89,3 +94,21 @@ def test_an_empty_axes_is_no_attempt_and_a_figure_is_no_axes():
         drawing("")
     with pytest.raises(checks.WrongAnswer, match="should be an Axes"):
         checks.Drawing(Figure())
+
+
+def pixels(ax):
+    ax.scatter(*P.T)
+    ax.axline((2, 2), slope=0.5)
+    ax.plot([0, 9], [1, 3])
+    return FigureCanvasAgg(ax.figure).print_to_buffer()[0]
+
+
+def test_a_copy_of_the_kept_axes_is_as_good_as_new_until_a_setting_changes(monkeypatch):
+    monkeypatch.setattr(_drawings, "_blank", {})
+    _drawings.keep_blank_axes()
+    (kept,) = _drawings._blank.values()
+    _drawings.new_axes().plot([5, 50])
+    assert pixels(pickle.loads(kept)) == pixels(Figure().subplots())
+    assert not _drawings.new_axes().has_data()
+    with rc_context({"axes.xmargin": 0.4}):
+        assert _drawings.new_axes().margins()[0] == 0.4

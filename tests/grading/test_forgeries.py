@@ -241,7 +241,13 @@ def test_the_judge_reads_a_drawing_on_its_own_axes_or_on_a_new_one(tmp_path):
     course, warnings = toy.toy_course(tmp_path, cells=cells), []
     toy.submit(course, "ada", toy.answered(course, draw=right))
     toy.submit(course, "bo", toy.answered(course, draw=right.replace("slope=1", "slope=2")))
-    assert [one.score for one in grade(course, "ps1", warn=warnings.append)] == [2, 0]
+    # Al's settings hold for his own Axes, where they hide the line, and for nobody else's.
+    faint = "import matplotlib as mpl\nmpl.rc('axes', prop_cycle=mpl.cycler(alpha=[0]))"
+    faint += "\ndef draw(ax):\n    ax.plot([0, 1], [0, 1])"
+    toy.submit(course, "al", toy.answered(course, draw=faint))
+    toy.submit(course, "cy", toy.answered(course, draw=faint.partition("[0]))\n")[2]))
+    standing = grade(course, "ps1", jobs=1, warn=warnings.append)
+    assert {one.student: one.score for one in standing} == {"ada": 2, "al": 0, "bo": 0, "cy": 2}
     assert not any("only watched" in one for one in warnings)
 
 

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from course_svm.classroom.grading._running.execute import Job, Script
 from course_svm.classroom.grading._running.kernels import Sandbox
 from course_svm.classroom.grading._running.pools import local_pool
-from course_svm.classroom.grading._running.sandbox import launch
+from course_svm.classroom.grading._running.sandbox import JUDGE_MODULES, launch
 
 pytestmark = [
     pytest.mark.slow,
@@ -34,6 +34,10 @@ CELLS = {
     "await": "await asyncio.sleep(0, 'woke')",
     "task": "task = asyncio.create_task(asyncio.sleep(0, 'done'))",
     "awaited": "await task",
+    "async": "async with asyncio.Lock(): print('held')",
+    "translator": "steps = get_ipython().input_transformers_cleanup",
+    "untranslated": "print('as typed'); steps.append(lambda lines: ['steps.pop() and 5'])",
+    "translated": "print('as typed'); steps.append(lambda lines: ['steps.pop() and 5'])",
     "clear": "from IPython.display import clear_output\nprint('old'); clear_output(); print('new')",
     "update": "display('first', display_id=True).update('second')",
     "capture": "%%capture heard\nprint('quiet')",
@@ -84,3 +88,15 @@ def test_a_cell_that_is_stopped_while_it_displays_costs_only_itself():
         (ran,) = pool.submit(Job([script], {}, {}, 2, 600, 10**4, "autograde")).result()
     assert ran.cells[1].outputs[-1].ename == "CellTimeoutError"
     assert ran.cells[2].outputs[0].get("text") == "2\n"
+
+
+def test_the_blank_axes_of_the_server_still_serve_a_notebook_that_has_plotted():
+    cells = [
+        "import matplotlib.pyplot as plt\nplt.plot([1]);",
+        "from course_svm.checks import _drawings\nprint(_drawings._settings() in _drawings._blank)",
+    ]
+    script = Script("ps1", new_notebook(cells=list(map(new_code_cell, cells))), "python3")
+    sandbox = Sandbox(JUDGE_MODULES, True, (), (), (), memory_mb=2000, file_mb=100)
+    with local_pool(sandbox, 1) as pool:
+        (ran,) = pool.submit(Job([script], {}, {}, None, 600, 10**6, "autograde")).result()
+    assert ran.cells[1].outputs[0].text == "True\n"
