@@ -25,7 +25,7 @@ from traitlets.config import Config
 
 from course_svm.checks._answers import student_code as _student_code
 from course_svm.checks._answers.student_code import Notebook, StudentFunction
-from course_svm.checks._drawings import BlankAxes
+from course_svm.checks._drawings import BlankAxes, keep_blank_axes
 from course_svm.checks._failures import CheckError, Failure
 from course_svm.checks._remote import CannotCross, Garbled, Trouble, copies, stand_ins
 from course_svm.checks._remote.ahead import Worker
@@ -209,6 +209,11 @@ def work(grader: Connection, meet_student: Callable[[], Connection]) -> None:
             Peer(student, {}, {}).send("finished")
         finally:
             grader.send_bytes(json.dumps(reply).encode())
+
+
+def before_forks() -> None:
+    """What a fork server does for the checks. Every student's kernel inherits it too."""
+    keep_blank_axes()
 
 
 def main() -> None:

@@ -14,4 +14,4 @@ def receive(session: Any, socket: Any) -> tuple[list[bytes], dict[str, Any]]:
         raise ValueError("A message has the wrong signature.")
     message = dict(zip(_PARTS, map(session.unpack, parts), strict=True))
     names = {key: message["header"][key] for key in ("msg_id", "msg_type")}
-    return sender, message | names | {"buffers": list(map(memoryview, buffers))}
+    return sender, message | names | {"buffers": [memoryview(one) for one in buffers]}

@@ -29,7 +29,7 @@ def warm(modules: list[str]) -> bool:
     is_seeded = _was_seeded_since(random_state) or _is_numpy_seeded()
     first_uses: dict[str, Callable[[], None]] = {
         "matplotlib": _draw,
-        JUDGE: _blank_axes,
+        JUDGE: lambda: sys.modules[JUDGE].before_forks(),
         "numpy": _roll,
         "sympy": _add,
         "pandas": _as_in_a_notebook,
@@ -96,12 +96,6 @@ def _draw() -> None:
     axes.plot([0], label="$x_1$")
     axes.legend()
     figure.savefig(io.BytesIO(), format="png")
-
-
-def _blank_axes() -> None:
-    from course_svm.checks._drawings import keep_blank_axes
-
-    keep_blank_axes()
 
 
 def _roll() -> None:
