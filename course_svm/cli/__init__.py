@@ -14,8 +14,6 @@ from course_svm.cli import _course, _grading, _marking, _publishing, _stock, _st
 __all__ = ["main"]
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, a fifth of the start goes on collecting
-# At Python's 5 ms, every kernel waits for its thread whenever the gradebook is being written.
-_SECONDS_A_TURN = 0.0002
 # On import, jsonschema spends seconds loading these for formats that nothing checks.
 _UNUSED_FORMATS = ("rfc3987_syntax", "isoduration")
 
@@ -55,7 +53,6 @@ def main() -> None:
     for name in _UNUSED_FORMATS:
         sys.modules.setdefault(name, None)  # type: ignore[arg-type]
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    sys.setswitchinterval(_SECONDS_A_TURN)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it cannot hold Chinese
             stream.reconfigure(errors="backslashreplace")

@@ -22,6 +22,7 @@ A, v, a = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("v", n, 1), sp.IndexedBase
 VALUES = [
     *(None, True, -0.0, float("inf"), 10**40, 2j, "é\ud800", b"\0", ..., range(1, 9, 2)),
     *(Fraction(1, 3), Decimal("0.1"), {1: [2, (3,)], "k": {4}}, deque([frozenset([1])]), slice(2)),
+    *(np.int64(-(2**63)), np.int64(3), np.float64(-0.0), np.False_),
     *(np.float32(0.1), np.bool_(True), np.str_("ACGT"), np.arange(6).reshape(2, 3).T),
     *(np.array([]), np.array(["a", "bc"]), np.array([x, 1], object), np.ma.masked_less([1, 2], 2)),
     *(Counter("aab"), OrderedDict(a=1), defaultdict(list, a=[]), deque([1], 2), {1: 2}.items()),

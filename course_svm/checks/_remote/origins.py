@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from course_svm.checks._answers.sizes import bottom_up
-from course_svm.checks._answers.student_code import written_call
+from course_svm.checks._answers.student_code import copied, written_call
 from course_svm.checks._outcome import WITHHELD
 from course_svm.checks._remote import copies, tables
 from course_svm.checks._remote.stand_ins import StandIn
 
 _MOST_MARKS = 1_000_000  # past which memory is spared, and nothing is vouched for
+_MOST_UNMARKED, _SMALL_ARRAY = 1000, 100  # values, and entries
 _FEW = 8  # parts of a value such as a returned pair, whose numbers may go their own ways
 _SINGLE = (int, float, complex, str, bytes)  # the kinds of data that have no parts
 
@@ -27,6 +28,7 @@ class Origins:
         self.answers = 0  # how many values have come from the kernel
         self.vouched: dict[str, str] = {}  # pieces of a message, and what feedback may show of them
         self._is_ours: dict[int, bool] = {}  # by mark
+        self._unmarked: list[tuple[Any, bool]] = []  # in order; a check that passes never asks
 
     def made(self, value: Any) -> None:
         self._note(value, is_ours=True)
@@ -50,6 +52,7 @@ class Origins:
         return {"has_handed_over": self.has_handed_over, "vouched": vouched}
 
     def is_ours(self, value: Any) -> bool:
+        self._mark()
         if len(self._is_ours) > _MOST_MARKS or any(_has_no_mark(one) for one, _ in _within(value)):
             return False
         return all(self._is_ours.get(mark, True) for mark in _marks(value))
@@ -59,8 +62,16 @@ class Origins:
             self.vouched[text] = text
 
     def _note(self, value: Any, is_ours: bool) -> None:
-        if len(self._is_ours) <= _MOST_MARKS:
-            self._is_ours |= dict.fromkeys(_marks(value).difference(self._is_ours), is_ours)
+        can_wait = _is_small(value) and len(self._unmarked) < _MOST_UNMARKED
+        self._unmarked.append((copied(value) if can_wait else value, is_ours))
+        if not can_wait:
+            self._mark()
+
+    def _mark(self) -> None:
+        for value, is_ours in self._unmarked:
+            if len(self._is_ours) <= _MOST_MARKS:
+                self._is_ours |= dict.fromkeys(_marks(value).difference(self._is_ours), is_ours)
+        self._unmarked.clear()
 
     def _describe_again(
         self, described: str, name: str, args: Any, kwargs: dict[str, Any], room: int
@@ -74,6 +85,15 @@ class Origins:
 class _Withheld:
     def __repr__(self) -> str:
         return WITHHELD
+
+
+def _is_small(value: Any, depth: int = 2) -> bool:
+    """Whether it is a few numbers and short arrays, of which a copy costs next to nothing."""
+    if type(value) is tuple:
+        return depth > 0 and len(value) <= _FEW and all(_is_small(one, depth - 1) for one in value)
+    if type(value) is np.ndarray:
+        return value.size <= _SMALL_ARRAY and value.dtype.kind in "biuf"
+    return value is None or type(value) in (bool, int, float, np.bool_, np.int64, np.float64)
 
 
 def _within(value: Any) -> list[tuple[Any, list[Any]]]:

@@ -35,6 +35,7 @@ _VIEWS = {
     for kind in (dict, OrderedDict)
     for view in ("keys", "values", "items")
 }
+_USUAL_NUMBERS = {f"numpy {kind.__name__}": kind for kind in (np.float64, np.int64, np.bool_)}
 _DTYPE = re.compile(r"[<>|](?:[biufcSU]\d{1,5}|[mM]8\[\w{1,2}\])")
 # Both ends have these, so their names are enough.
 _NAMED: dict[str, Any] = {"...": ..., "masked": np.ma.masked, "bool": bool}
@@ -121,8 +122,8 @@ def _describe(value: Any) -> Node | None:
         return name, None, value
     if kind is np.ndarray:
         return _describe_array(value)
-    if kind is np.float64:  # a callback's usual result, of which there may be a million
-        return name, None, [float(value)]
+    if kind in _USUAL_NUMBERS.values():  # there may be a million, so they go without an array
+        return f"numpy {name}", None, [value.item()]
     if kind is FunctionType:
         return None
     if is_scalar(value):
@@ -179,8 +180,10 @@ def _describe_array(array: np.ndarray) -> Node | None:
 def _build(kind: str, detail: Any, parts: list[Any], borrow: Callable[..., Any]) -> Any:
     if kind in _CONTAINERS:
         return _CONTAINERS[kind](parts)
-    if kind == "yours":  # every call names its function so, and need not try each case below
+    if kind in ("yours", "mine"):  # every call has these, and need not try each case below
         return borrow(kind, detail, parts)
+    if kind in _USUAL_NUMBERS and type(parts[0]) in (bool, int, float):
+        return _USUAL_NUMBERS[kind](*parts)
     match kind, detail, parts:
         case "array", [str(dtype), list(shape), "C" | "F" as order, str(data)], []:
             if not _DTYPE.fullmatch(dtype):
@@ -189,8 +192,6 @@ def _build(kind: str, detail: Any, parts: list[Any], borrow: Callable[..., Any])
             return numbers.reshape(shape, order=order)
         case "scalar", None, [scalar]:
             return scalar
-        case "float64", None, [float(number)]:
-            return np.float64(number)
         case "number", None, [np.ndarray(ndim=0) as array]:
             return array[()]
         case "matrix", None, [np.ndarray() as array]:
