@@ -198,17 +198,19 @@ def _newton(K: Array, slots: Array, state: Any, credit: float) -> float:
 
 
 @_compile
-def _smo(K: Array, source: Any, diagonal: Array, state: Any, tol: float, max_steps: int) -> int:
+def _smo(
+    K: Array, slots: Array, source: Any, diagonal: Array, state: Any, tol: float, max_steps: int
+) -> int:
     """Second-order SMO (Fan, Chen and Lin, 2005). Row i of the kernel is in K[slots[i]].
 
     Near the end, or where SMO crawls, Newton's method may do as much arithmetic as SMO has done.
     """
     residual, beta, low, high = state
-    n, given = len(beta), len(source[0]) == 0
-    slots, no_up, no_down = np.empty(n, np.int64), np.empty(n), np.empty(n)
+    n = len(beta)
+    no_up, no_down = np.empty(n), np.empty(n)
     used, index_bits, floor = 0, 1, np.inf  # some point that can rise is at the floor or above it
     for k in range(n):
-        slots[k], floor = k if given else -1, min(floor, residual[k])
+        used, floor = used + (slots[k] >= 0), min(floor, residual[k])
         _bar(state, k, no_up, no_down)
     while index_bits < n:
         index_bits = 2 * index_bits + 1
@@ -266,6 +268,7 @@ def _smo(K: Array, source: Any, diagonal: Array, state: Any, tol: float, max_ste
 @_compile
 def smo_each(
     K: Array,
+    ready: Array,
     left: Array,
     places: Array,
     right: Array,
@@ -282,8 +285,8 @@ def smo_each(
     """Run SMO in place on each problem p, whose points are rows[p]. Return the steps of each.
 
     The kernel's value at points i and j is link(row.right[j]), or row[j] without a link, where
-    row = left[places[i]]. K is room for the rows that are needed, and SMO stops when it is full. If
-    `left` is empty, K holds the whole matrix already.
+    row = left[places[i]]. K is room for the rows that are needed, and SMO stops when it is full.
+    Its first rows may be filled already: entry k has its row in K[ready[k]], unless that is -1.
     """
     steps, d = np.empty(len(rows), np.int64), right.shape[1]
     for p in range(len(rows)):
@@ -298,5 +301,5 @@ def smo_each(
         room = K.reshape(-1)[: len(K) * n].reshape(len(K), n)
         state = (residual[p, :n], beta[p, :n], low[p, :n], high[p, :n])
         source = (left, places, columns, link, points)
-        steps[p] = _smo(room, source, own_diagonal, state, tol, max_steps)
+        steps[p] = _smo(room, ready[:n].copy(), source, own_diagonal, state, tol, max_steps)
     return steps

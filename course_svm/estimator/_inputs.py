@@ -190,7 +190,7 @@ def _variance(X: Any, weights: Array) -> float:
     """The variance of all the entries, counting a row of weight 2 as two rows."""
     share = weights / (weights.sum() * X.shape[1])
     if not is_sparse(X):
-        deviations = X - (share @ X).sum()
+        deviations = X - share @ X.sum(axis=1)  # share @ X would leave BLAS's threads spinning
         return share @ np.vecdot(deviations, deviations) if np.ptp(X) else 0
     stored = np.diff(X.indptr)
     shares = share.repeat(stored)

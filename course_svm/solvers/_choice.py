@@ -25,6 +25,7 @@ LARGE_LINEAR_TOL = 1e-6  # for an interior point, more digits cost next to nothi
 _MAX_INTERIOR_FEATURES = 1000  # each of its steps costs n d^2
 _MIN_INTERIOR_POINTS = 200  # on fewer, its twenty steps take longer than block pivoting
 _NEARLY_HARD = 1e10  # a C that stands in for infinity, in units of 1 / variance
+_AMPLE = 8  # times the Gram matrix is more cache than working sets can use
 _LEAST_TOL = 1e-12  # of a residual; working sets would chase round-off for ever
 _MAX_REACH = 1e10  # a running residual is good to about this share of the largest term in it
 
@@ -186,7 +187,7 @@ def _by_working_sets(
     X = dual.X[: problem.n // 2] if problem._repeats_its_points else dual.X
     tiles, points = Tiles.of(dual.kernel, X, X, compiled), np.arange(problem.n) % X.shape[0]
     state = start(tiles, dual.target, dual.low, dual.high, dual.total)
-    cache_entries = int(min(settings.cache_entries, 2 * problem.n**2))  # the rows, and a set's own
+    cache_entries = int(min(settings.cache_entries, _AMPLE * problem.n**2))
     tol = max(settings.tol, _LEAST_TOL * dual.unit)
     solver = WorkingSets(tol, cache_entries, settings.shrinking, counter)
     try:

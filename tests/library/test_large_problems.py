@@ -80,7 +80,7 @@ def test_a_classroom_problem_is_exact_by_the_interior_point_method_too(d, C):
     assert solution.solver == "interior point" and solution.relative_gap < 1e-10
 
 
-@pytest.mark.parametrize(("n", "d", "C"), [(3200, 4, 1), (1100, 130, 10), (1200, 4, 1e5)])
+@pytest.mark.parametrize(("n", "d", "C"), [(4200, 4, 1), (1100, 130, 10), (1200, 4, 1e5)])
 @pytest.mark.parametrize("cache_size", [200, 4])
 def test_sets_that_are_computed_or_stored_or_pivoted(n, d, C, cache_size):
     problem = large(n, d, C=C, kernel=RBF(1 / d))

@@ -65,7 +65,7 @@ class DualBatch:
         def solve_some(some: slice) -> None:
             room = np.empty((max(_LEAST_ROWS, int(most_rows)), size))
             problems = (rows[some], *state.part(some))
-            steps[some] = smo_each(room, *source, *problems, tol, step_limit(1))
+            steps[some] = smo_each(room, np.full(size, -1), *source, *problems, tol, step_limit(1))
 
         at_once = _ENTRIES_AT_ONCE // size + 1
         pieces = [slice(first, first + at_once) for first in range(0, len(rows), at_once)]

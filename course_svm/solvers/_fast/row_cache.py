@@ -17,9 +17,6 @@ class RowCache:
         self._owners = np.arange(0)  # the point whose row is in each slot
         self.has_overflowed = False
 
-    def holds(self, rows: Array) -> bool:
-        return bool(self.slots[rows].min() >= 0)
-
     def store(self, rows: Array) -> None:
         """Keep as many of these rows as fit, if need be in place of others."""
         wanted, used = np.unique(rows[self.slots[rows] < 0]), len(self._owners)
@@ -28,7 +25,7 @@ class RowCache:
             evicted = np.flatnonzero(~np.isin(self._owners, rows))[: len(wanted) - len(slots)]
             self.slots[self._owners[evicted]] = -1
             slots = np.concatenate([slots, evicted])
-            self.has_overflowed |= len(slots) < len(wanted)
+            self.has_overflowed = True
         if slots.size == 0:
             return
         wanted = wanted[: len(slots)]
@@ -48,7 +45,7 @@ class RowCache:
 
     def block(self, rows: Array) -> Array:
         """K[rows][:, rows]."""
-        if self.holds(rows):
+        if self.slots[rows].min() >= 0:
             return self.rows.take(self.slots[rows, None] * len(self.slots) + rows)
         return self.tiles.part(rows, rows).whole()
 

@@ -42,20 +42,20 @@ class Subproblem:
         self.progress.steps += steps
         return steps < limit
 
-    def _source(self) -> tuple[Array, Array, Array, int, Array]:
+    def _source(self) -> tuple[Array, Array, Array, Array, int, Array]:
         """Where the compiled SMO finds its kernel values, as `smo_each` describes it."""
         cache, tiles, rows = self.cache, self.cache.tiles, self.rows
-        n = len(cache.slots)
+        n, ready = len(cache.slots), np.full(len(rows), -1)
         if self.on_demand:
-            return tiles.left, np.arange(n), tiles.right, tiles.link, tiles.diagonal()
+            return ready, tiles.left, np.arange(n), tiles.right, tiles.link, tiles.diagonal()
         diagonal = np.empty(n)
-        if cache.holds(rows):
-            table, diagonal[rows] = cache.rows, cache.rows[cache.slots[rows], rows]
-        else:
-            everything = np.arange(len(rows))
-            tiles.part(rows, rows).write(everything, self._room, everything)
-            table, diagonal[rows] = np.empty((0, 0)), self._room.diagonal()
-        return table, cache.slots, np.empty((n, 0)), NO_LINK, diagonal
+        stored, missing = cache.slots[rows] >= 0, np.flatnonzero(cache.slots[rows] < 0)
+        diagonal[rows[stored]] = cache.rows[cache.slots[rows[stored]], rows[stored]]
+        ready[missing] = first = np.arange(len(missing))
+        if missing.size:  # the cache had no room for them
+            tiles.part(rows, rows).write(missing, self._room, first)
+            diagonal[rows[missing]] = self._room[first, missing]
+        return ready, cache.rows, cache.slots, np.empty((n, 0)), NO_LINK, diagonal
 
     def pivot(self, tol: float) -> None:
         """Without a compiler, or where SMO crawls: the methods whose cost does not grow with C."""

@@ -27,11 +27,12 @@ _ROUGHNESS = 0.05  # a working set is left once its violation is this share of t
 _SAFELY_WITHIN = 0.9  # of tol, so that round-off in the update does not undo the last set
 _SHRINK_BELOW = 0.5  # of the points; shrinking copies their data, so it must be worth that
 _SMALL_SET = 500  # points; the cost of pivoting grows with the cube of this
+_SETS_SHARE = 0.15  # of the cache, for a set's own matrix; the long rows need the rest
 _FEW_FEATURES = 16  # with these, a kernel value is computed about as fast as it is fetched
 _FEW_NEWCOMERS, _MANY_NEWCOMERS = 128, 1500  # points that join a set
 _NEWCOMERS_SHARE = 0.15  # of the points, between those two
 # Up to this many points and numbers the data stay in a core's own cache, and need no sets.
-_FEW_POINTS, _FEW_NUMBERS = 3000, 125_000
+_FEW_POINTS, _FEW_NUMBERS = 4000, 125_000
 _EASY = 3  # steps for each point; a problem that needs more is faster in sets
 
 
@@ -100,7 +101,8 @@ class WorkingSets:
 
         Without the overlap, two sets would undo each other's work in turn.
         """
-        largest = _SMALL_SET if self.pivots else max(_SMALL_SET, isqrt(self.cache_entries // 2))
+        room = 0 if self.pivots else _SETS_SHARE * self.cache_entries
+        largest = max(_SMALL_SET, isqrt(int(room)))
         kept = kept[-2 * largest // 3 :]
         # A newcomer that never moves wastes a long row, so only violators come, and few at a time.
         # On demand it wastes nothing, and then the work of a round is shared among many.
