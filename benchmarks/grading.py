@@ -59,10 +59,8 @@ def timed(folder: Path, *command: str, watch_memory: bool = False, status: int =
                 family = [process, *process.children(recursive=True)]
                 sizes = (one.memory_full_info() for one in family)
                 peak = max(peak, sum(getattr(size, "pss", size.uss) for size in sizes))
-            with suppress(
-                psutil.TimeoutExpired
-            ):  # seldom, since a reading takes a core for a moment
-                process.wait(1)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(1)  # a reading takes a core for a moment, so they are seldom
         if process.wait() != status:
             log.seek(0)
             sys.exit(log.read().decode(errors="replace"))

@@ -138,6 +138,9 @@ class TrainingJob:
             tol = min(tol, LARGE_LINEAR_TOL)
         answers.steps[:] = self._batch.optimise(rows, state, tol, self._few_features(size))
         state.beta[:] = rounded(state.beta, state.low, state.high)
+        violation = state.violation
+        if violation.min() > max(tol, _NEARLY_SOLVED):  # so none of this work will be used
+            return violation
 
         answers.alpha[:], answers.scores[:] = np.abs(state.beta), target - state.residual
         if answers.w is not None:
@@ -147,7 +150,7 @@ class TrainingJob:
             answers.scores[:] += (answers.w @ self._origin)[:, None]
         # Large multipliers make the running residual drift.
         drift = 10 * EPS * np.abs(self._batch.diagonal).max() * answers.alpha.max(axis=1)
-        violation = np.maximum(state.violation, drift)
+        violation = np.maximum(violation, drift)
         return np.where(violation <= tol, 0, violation)
 
     def _solve_alone(self, problems: Problems, k: int, answers: Answers, near: bool) -> Solution:

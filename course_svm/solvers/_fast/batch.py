@@ -87,7 +87,7 @@ class DualBatch:
         Classes that lie apart need no walls, and only a few points for each feature.
         """
         steps_to_wall = 1 + (state.high - state.low).max() * (self.diagonal.mean() or 1)
-        return int(4 * (features + 4) + _INTERIOR_POINT_STEPS / steps_to_wall)
+        return int(3 * (features + 5) + _INTERIOR_POINT_STEPS / steps_to_wall)
 
     def _rows_on_demand(self, size: int) -> bool:
         """Dear rows are best computed all at once, unless the problem is too large to need most."""
