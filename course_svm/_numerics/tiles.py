@@ -157,20 +157,20 @@ class LazyGram:
         n = tiles.left.shape[0]
         self._tiles, self._calls = tiles, 0
         if tiles.is_dear:  # one large product costs much less than many small ones
-            self.stored, self._slot_of, self._owners = tiles.whole(), np.arange(n), np.arange(n)
-            self._diagonal = self.stored.diagonal().copy()
+            self._stored, self._slot_of, self._owners = tiles.whole(), np.arange(n), np.arange(n)
+            self._diagonal = self._stored.diagonal().copy()
         else:
-            self.stored, self._slot_of, self._owners = (
+            self._stored, self._slot_of, self._owners = (
                 np.empty((n, n)),
                 np.full(n, -1),
                 np.arange(0),
             )
             self._diagonal, self._columns = tiles.diagonal(), tiles.right.T.copy()
 
-    def slots(self, rows: Array) -> Array:
-        """Where these rows are in `stored`."""
+    def _slots(self, rows: Array) -> Array:
+        """Where these rows are in `_stored`."""
         slots = self._slot_of[rows]
-        if len(self._owners) == len(self.stored) or slots.min(initial=0) >= 0:
+        if len(self._owners) == len(self._stored) or slots.min(initial=0) >= 0:
             return slots
         self._compute(np.bincount(rows[slots < 0]).nonzero()[0])
         return self._slot_of[rows]
@@ -179,20 +179,20 @@ class LazyGram:
         return self._diagonal
 
     def __getitem__(self, rows: Array) -> Array:
-        return self.stored.take(self.slots(rows), axis=0)
+        return self._stored.take(self._slots(rows), axis=0)
 
     def __matmul__(self, beta: Array) -> Array:
-        self.slots(beta.nonzero()[0])
-        return beta[self._owners] @ self.stored[: len(self._owners)]
+        self._slots(beta.nonzero()[0])
+        return beta[self._owners] @ self._stored[: len(self._owners)]
 
     def _compute(self, rows: Array) -> None:
         self._calls += 1
-        missing = len(self.stored) * (len(self.stored) - len(self._owners))
+        missing = len(self._stored) * (len(self._stored) - len(self._owners))
         if self._calls * _ENTRIES_PER_CALL > missing:  # the rest costs less than the calls so far
             rows = np.flatnonzero(self._slot_of < 0)
         start, end = len(self._owners), len(self._owners) + len(rows)
         left = self._tiles.left.take(rows, axis=0)
-        apply_link(self._tiles.link, np.matmul(left, self._columns, out=self.stored[start:end]))
+        apply_link(self._tiles.link, np.matmul(left, self._columns, out=self._stored[start:end]))
         self._slot_of[rows] = np.arange(start, end)
         self._owners = np.concatenate([self._owners, rows])
 

@@ -14,7 +14,7 @@ from course_svm.cli import _course, _grading, _marking, _publishing, _stock, _st
 __all__ = ["main"]
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, a fifth of the start goes on collecting
-# On import, jsonschema spends seconds loading these for formats that nothing checks.
+# jsonschema would load these for formats that nothing checks, and the first takes seconds.
 _UNUSED_FORMATS = ("rfc3987_syntax", "isoduration")
 
 _app = typer.Typer(

@@ -25,7 +25,7 @@ LARGE_LINEAR_TOL = 1e-6  # for an interior point, more digits cost next to nothi
 _MAX_INTERIOR_FEATURES = 1000  # each of its steps costs n d^2
 _MIN_INTERIOR_POINTS = 200  # on fewer, its twenty steps take longer than block pivoting
 _NEARLY_HARD = 1e10  # a C that stands in for infinity, in units of 1 / variance
-_AMPLE = 8  # times the Gram matrix is more cache than working sets can use
+_AMPLE = 8  # Gram matrices; working sets have no use for a larger cache
 _LEAST_TOL = 1e-12  # of a residual; working sets would chase round-off for ever
 _MAX_REACH = 1e10  # a running residual is good to about this share of the largest term in it
 

@@ -2,8 +2,8 @@
 
 Forty classes make 780 pairs, and each is solved in less time than Python needs to set it up. So
 the state has a row for each problem, and `rows` says which point each entry stands for; entries
-with low = high = 0 fill up the shorter problems. Compiled code takes the problems in turn. Without
-it, they move in `lock_step`.
+with low = high = 0 fill up the shorter problems. Compiled code takes a few problems at a time, on
+each thread. Without it, they move in `lock_step`.
 
 SMO crawls when C is large. So it gets only about as many steps as another method would cost, and
 the caller gives that method the problems that are left.
