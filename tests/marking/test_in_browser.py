@@ -77,13 +77,13 @@ def test_ten_students_take_twenty_keys_and_one_page_load(course, desk, page):
     with serving(desk) as server:
         page.goto(server.url)
         page.evaluate("window.isFirstLoad = true")
-        on_show(page)  # the page ignores keys until then
         press(page, "Enter")  # a slip of the finger gives nobody 0
         expect(page.locator("#hint")).to_contain_text("Tick an item")
         assert "Name of" not in page.inner_text("body")
         assert page.locator("#model math").count() == 1
         for key in "aaaaaa1120":
-            seen[on_show(page)] = (key, page.inner_html("#answer"))
+            student = on_show(page)  # waits for the answer
+            seen[student] = (key, page.inner_html("#answer"))
             press(page, key, "Enter")
         expect(page.locator("#done")).to_contain_text("no answer is left")
         saved(page)
@@ -175,7 +175,6 @@ def test_two_markers_see_a_conflict_and_settle_it(course, desk, page):
     with serving(desk) as ann, serving(desk, "bo") as bo:
         for one, server, key in [(page, ann, "a"), (other, bo, "2")]:
             one.goto(server.url)
-            on_show(one)
             find(one, "s0")
             press(one, key)
         press(page, "Enter")
@@ -208,7 +207,6 @@ def test_the_items_always_add_up_and_their_edits_can_be_undone(course, desk, pag
     send(desk, change(desk, "s0", "123"), change(desk, "s1", "12"))
     with serving(desk) as server:
         page.goto(server.url)
-        on_show(page)
         press(page, "e")
         retype(page.locator("#rubric [type=number]").first, "3")
         expect(page.locator("#rubric tbody strong")).to_have_text(
@@ -256,7 +254,6 @@ def test_no_way_off_an_answer_loses_a_change_and_flags_are_seen(course, desk, pa
     send(desk, change(desk, "s2", question=STYLE, flag="Rude?"))
     with serving(desk) as server:
         page.goto(server.url)
-        on_show(page)
         expect(page.locator("#question option").nth(1)).to_contain_text("1 flagged")
         find(page, "s0")
         for leave in (
@@ -340,6 +337,26 @@ def test_enter_keeps_the_score_of_a_reopened_test(course, desk, page):
         press(page, "x")
         saved(page)
     assert stored(course, "s3", "test_large") is None
+
+
+@pytest.mark.slow
+def test_the_mark_cannot_be_changed_while_a_question_is_fetched(desk, page):
+    panel = page.locator("#desk aside")
+    with serving(desk) as server:
+        with server.turn:  # the server answers nothing meanwhile
+            page.goto(server.url)
+            assert panel.evaluate("panel => panel.inert")
+        press(page, "a")
+        expect(page.locator("#points")).to_have_value("4")
+        press(page, "x", "Escape")
+        with server.turn:
+            press(page, "]")
+            page.keyboard.type("c?")
+            assert page.input_value("#comment") == ""
+        page.keyboard.press("Escape")
+        press(page, "c", "?")
+        expect(page.locator("#question")).to_have_value(STYLE)
+        expect(page.locator("#preview")).to_have_text("?")
 
 
 def test_a_packet_keeps_its_progress_and_its_marks_are_merged(course, page, tmp_path):

@@ -126,10 +126,16 @@ const leaving = (action) => (...given) => {
   $("#work").focus();
 };
 
+// Nothing can be marked until the next answer has been fetched and seen.
+function closeDraft() {
+  draft = null;
+  $("#desk aside").inert = true;
+}
+
 // Go to that student or else to the first unmarked answer. With none, stay with the same student.
 async function open(key, student, fetched) {
   const before = current?.student;
-  draft = null;
+  closeDraft();
   try {
     sheet = fetched ?? overlay(await source.question(key), outbox.changes);
     question = setup.questions.find((one) => one.key === key);
@@ -160,7 +166,8 @@ function workOf(answer) {
 }
 
 async function show(answer) {
-  [current, draft] = [answer, null];
+  current = answer;
+  closeDraft();
   drawStatus();
   if (!answer) {
     finish();
@@ -168,7 +175,6 @@ async function show(answer) {
   }
   $("#done").hidden = true;
   $("#desk").hidden = false;
-  $("#desk aside").inert = true; // nothing can be marked before it has been seen
   $("#who").textContent = label(answer);
   $("#answer").textContent = "Fetching the answer…";
   $("#scan").replaceChildren();
@@ -294,8 +300,7 @@ function save() {
 async function goOn(student, next) {
   const parts = setup.questions.filter((one) => one.of === question.of && !one.is_test), here = parts.indexOf(question);
   if (!(parts.length > 1 && scan.isInUse())) return show(next);
-  draft = null;
-  $("#desk aside").inert = true;
+  closeDraft();
   const left = current;
   for (const [who, some] of [[student, parts.slice(here + 1)], [next?.student, parts.slice(0, here)]]) {
     for (const { key } of who ? some : []) {
