@@ -4,6 +4,7 @@ import csv
 import io
 
 from course_svm._errors import CourseError
+from course_svm.locale import phrase, say
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how such a file begins
 MAX_CELLS = 2_000_000
@@ -20,14 +21,14 @@ def sheets_as_csv(name: str, content: bytes) -> dict[str, str]:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in shown}
     except CalamineError as error:
-        raise CourseError(
-            f"{name} cannot be read as a workbook ({error}). Save the table as CSV."
-        ) from None
+        problem = phrase("{file} cannot be read as a workbook ({error}). Save the table as CSV.")
+        raise CourseError(say(problem, file=name, error=error)) from None
     texts = {}
     for title, sheet in sheets.items():
         last_row, last_column = sheet.end or (0, 0)
         if (last_row + 1) * (last_column + 1) > MAX_CELLS:
-            raise CourseError(f'In {name}, the sheet "{title}" spans over {MAX_CELLS:,} cells.')
+            problem = phrase('In {file}, the sheet "{title}" spans over {most:,} cells.')
+            raise CourseError(say(problem, file=name, title=title, most=MAX_CELLS))
         rows = sheet.to_python(skip_empty_area=False)  # so that the rows keep their numbers
         csv.writer(text := io.StringIO()).writerows(map(_text, row) for row in rows)
         texts[title] = text.getvalue()

@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
 from course_svm.tables import _cells
-from course_svm.tables._messages import TableError, column, listed, say
+from course_svm.tables._messages import TableError, column, listed, tell
 
 TOO_GOOD = 0.97  # a balanced accuracy, from one column alone
 
@@ -42,7 +42,7 @@ class Columns:
                     role, remark = "leave out", "It never changes."
                 elif self.alone[name] >= TOO_GOOD:
                     role, remark = "leave out", "It may give the target away."
-                    say(
+                    tell(
                         f'"{name}" alone scores {self.alone[name]:.0%}, so it may give the target '
                         "away, and is left out. If you will know it before you know the target, "
                         'give it the role "number" or "category" in ROLES.'
@@ -75,7 +75,7 @@ class Columns:
             mark = "." if is_read else _cells.decimal_mark(text) or self.decimals[name]
             tidied[name] = values = _cells.numbers(text, mark)
             if len(words := text[values.isna()]):
-                say(
+                tell(
                     f'Cells of "{name}" that are not numbers, and count as missing: '
                     f"{len(words):,}, such as {listed(words.unique(), 3)}."
                 )
@@ -87,7 +87,7 @@ class Columns:
     def overview(self, train: pd.DataFrame) -> pd.DataFrame:
         """A line on each column. Those that predict best come first."""
         if unused := [name for name in self.roles if name not in self.numbers + self.categories]:
-            say(f"Columns that the model will not see: {listed(unused, 20)}.")
+            tell(f"Columns that the model will not see: {listed(unused, 20)}.")
         lines = {}
         for name in sorted(self.roles, key=lambda name: -self.alone[name]):
             text, remark = _cells.present(train[name], self.missing), self.remarks[name]

@@ -15,7 +15,7 @@ from course_svm._errors import CourseError
 from course_svm._files import workbook
 from course_svm._files.encoding import MARKED, guess_encoding
 from course_svm.tables import _cells
-from course_svm.tables._messages import TableError, listed, say
+from course_svm.tables._messages import TableError, listed, tell
 
 MAX_MEGABYTES = 100
 MAX_COLUMNS = 1000
@@ -140,11 +140,13 @@ def _table(name: str, rows: dict[int, list[str]]) -> pd.DataFrame:
                 "Name every column, and put quotation marks around a cell that holds the separator."
             )
     if short := [number for number, row in body.items() if len(row) < len(header)]:
-        say(f"Rows that end early: {len(short):,}, first row {short[0]}. The rest counts as empty.")
+        tell(
+            f"Rows that end early: {len(short):,}, first row {short[0]}. The rest counts as empty."
+        )
     cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
     table = pd.DataFrame(cells, list(body), _names(header), dtype=object)
     table = table.loc[:, [bool(title) or any(table.iloc[:, j]) for j, title in enumerate(header)]]
-    say(f"{name} has {len(table):,} rows and {table.shape[1]} columns, named in row {first}.")
+    tell(f"{name} has {len(table):,} rows and {table.shape[1]} columns, named in row {first}.")
     return table
 
 

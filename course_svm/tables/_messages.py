@@ -16,7 +16,7 @@ class TableError(CourseError):
         return [str(self)]
 
 
-def say(sentence: str) -> None:
+def tell(sentence: str) -> None:
     print(textwrap.fill(sentence, 76, subsequent_indent="  ", break_long_words=False))
 
 

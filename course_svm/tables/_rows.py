@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from course_svm.tables import _cells
-from course_svm.tables._messages import TableError, column, listed, say
+from course_svm.tables._messages import TableError, column, listed, tell
 
 MAX_CLASSES = 30
 MIN_ROWS = 40
@@ -25,13 +25,13 @@ def labels(table: pd.DataFrame, target: str, missing: Collection[object] = ()) -
     _refuse_many_classes(keys)
     if len(text) < len(cells):
         found = listed(cells.drop(text.index).unique())
-        say(
+        tell(
             f'Rows left out because "{target}" is missing: {len(cells) - len(text):,}. '
             f"They hold {found}. If a word here is a real class, take it out of MISSING."
         )
     y = text.groupby(keys).transform(lambda spellings: spellings.mode()[0]).astype(object)
     for other, usual in dict(zip(text[text != y], y[text != y], strict=True)).items():
-        say(f'"{other}" is read as "{usual}". If it is another class, rename it in the file.')
+        tell(f'"{other}" is read as "{usual}". If it is another class, rename it in the file.')
 
     if len(y) < MIN_ROWS:
         raise TableError(f'Only {len(y)} rows have a "{target}". Collect {MIN_ROWS} or more.')
@@ -45,7 +45,7 @@ def labels(table: pd.DataFrame, target: str, missing: Collection[object] = ()) -
             f"learn and test: {listed(small)}. Collect more rows, or join similar classes."
         )
     if len(small):
-        say(
+        tell(
             f"Classes left out because they have under {MIN_ROWS_IN_CLASS} rows: {listed(small)}. "
             "The model will never predict them, and the scores do not cover them."
         )
@@ -85,7 +85,7 @@ def affordable(table: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
     """The rows that have a class, or a sample of them, with one spelling for each class."""
     chosen = sample(y, room(table))
     if len(chosen) < len(y):
-        say(
+        tell(
             f"To finish in about a minute, we use a random {len(chosen):,} of the {len(y):,} rows, "
             "thinning the largest classes first. With all rows, a model might do better."
         )
@@ -107,7 +107,7 @@ def groups(
     subjects = [name for name in texts if roles.get(name) == "subject"]
     subjects = subjects or _guess_subject([texts[name] for name in texts if name not in roles])
     for name in subjects:
-        say(
+        tell(
             f'Rows with the same "{name}" stay together, as one subject. '
             'If that is wrong, give the column the role "leave out" or "category" in ROLES.'
         )
@@ -156,12 +156,12 @@ def _with_copies(subjects: list[pd.Series], cells: pd.DataFrame) -> np.ndarray:
     is_chain = np.bincount(joined).max() > max(len(cells) / 10, 3 * np.bincount(apart).max())
     found = f"Rows that equal an earlier row, apart from ids, dates and free text: {copies:,}."
     if is_chance or (subjects and is_chain):
-        say(
+        tell(
             f"{found} The columns have so few values that different examples will look alike, "
             "so these are not treated as copies."
         )
         return apart
-    say(f"{found} They may be copies, so equal rows stay together.")
+    tell(f"{found} They may be copies, so equal rows stay together.")
     return joined
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from course_svm.tables import _cells
-from course_svm.tables._messages import say
+from course_svm.tables._messages import tell
 
 Z = 1.96  # standard errors on each side of a 95% interval
 FEW_TEST_ROWS = 20
@@ -58,24 +58,24 @@ def compare(
         lines[name] = [f"{score:.1%}", ends, f"{(hits.groupby(y).mean() * shares).sum():.1%}"]
 
     score, low, high = interval(right["SVM"], y, groups)
-    say(f"On {len(y):,} test rows, the SVM scores {score:.1%}, probably {low:.1%} to {high:.1%}.")
+    tell(f"On {len(y):,} test rows, the SVM scores {score:.1%}, probably {low:.1%} to {high:.1%}.")
     if low > 1 / y.nunique():
-        say("It beats the majority class.")
+        tell("It beats the majority class.")
     else:
-        say("It does not clearly beat the majority class, so it may have learned nothing.")
+        tell("It does not clearly beat the majority class, so it may have learned nothing.")
     ahead, margin = lead(right["SVM"], right["logistic regression"], y, groups)
     points = f"{100 * ahead:+.1f} ± {100 * margin:.1f}"
     if ahead > margin:
-        say(f"It beats logistic regression: the difference is {points} points.")
+        tell(f"It beats logistic regression: the difference is {points} points.")
     elif ahead < -margin:
-        say(f"It loses to logistic regression: the difference is {points} points.")
+        tell(f"It loses to logistic regression: the difference is {points} points.")
     else:
-        say(
+        tell(
             f"It does not clearly beat logistic regression: the difference is {points} points, "
             "which luck can explain."
         )
     if score > 0.99:
-        say("So high a score is rare. Check that no columns together give the target away.")
+        tell("So high a score is rare. Check that no columns together give the target away.")
     titles = ["balanced accuracy", "95% interval", "plain accuracy"]
     return pd.DataFrame(lines.values(), list(lines), titles)
 
@@ -83,7 +83,7 @@ def compare(
 def judge_search(search: Any) -> None:
     """Name the winner of a search over C and gamma, and say whether a wider grid might help."""
     best, results = search.best_params_, pd.DataFrame(search.cv_results_)
-    say(
+    tell(
         f"The best pair is C = {best['svc__C']:g}, gamma = {best['svc__gamma']:g}. "
         f"It scores {search.best_score_:.1%} in cross-validation."
     )
@@ -92,7 +92,9 @@ def judge_search(search: Any) -> None:
         inner = inner[~inner[f"param_{name}"].isin([min(values), max(values)])]
     noise = results.std_test_score[search.best_index_] / np.sqrt(search.n_splits_ - 1)
     if inner.mean_test_score.max() >= search.best_score_ - noise:
-        say("No pair on the edge of the grid is clearly best, so the grid is probably wide enough.")
+        tell(
+            "No pair on the edge of the grid is clearly best, so the grid is probably wide enough."
+        )
     else:
         beyond = [
             f"{name.removeprefix('svc__')} = {best[name] * factor:g}"
@@ -100,7 +102,7 @@ def judge_search(search: Any) -> None:
             for edge, factor in [(min(values), 0.1), (max(values), 10)]
             if best[name] == edge
         ]
-        say(
+        tell(
             f"It lies on the edge of the grid. Add {' and '.join(beyond)} to the lists in this "
             "cell, and run it and the cells below again."
         )
@@ -112,11 +114,11 @@ def mistakes(counts: pd.DataFrame, shares: pd.Series) -> None:
     rates = counts.div(sizes, axis=0)
     found = pd.Series(np.diag(rates), counts.index)
     if found.min() == 1:
-        say("The SVM made no mistake on the test rows.")
+        tell("The SVM made no mistake on the test rows.")
     else:
         worst = found.idxmin()
         others = counts.loc[worst].drop(worst)
-        say(
+        tell(
             f'The hardest class is "{worst}": the SVM finds {counts.at[worst, worst]:,} of its '
             f"{sizes[worst]:,} test rows, and calls {others.max():,} of them "
             f'"{others.idxmax()}".'
@@ -124,13 +126,13 @@ def mistakes(counts: pd.DataFrame, shares: pd.Series) -> None:
     rare = shares.idxmin()
     if (answers := rates[rare] * shares).sum() and shares[rare] < shares.max() / 2:
         right = counts.at[rare, rare]
-        say(
+        tell(
             f'The rarest class, "{rare}", is {shares[rare]:.1%} of the table. With that share, '
             f'about {answers[rare] / answers.sum():.0%} of the answers "{rare}" are right. '
             f"This rests on {right:,} right and {counts[rare].sum() - right:,} wrong answers."
         )
     if sizes.min() < FEW_TEST_ROWS:
-        say(f'"{sizes.idxmin()}" has only {sizes.min()} test rows, so its line is very uncertain.')
+        tell(f'"{sizes.idxmin()}" has only {sizes.min()} test rows, so its line is very uncertain.')
 
 
 def check_answers(
@@ -144,7 +146,7 @@ def check_answers(
         return
     right = _cells.spelling(answers[truth.index]) == truth
     score, low, high = interval(right, truth, truth.index.to_series())
-    say(
+    tell(
         f'Rows that have a "{target}": {len(truth):,}. On them the balanced accuracy is '
         f"{score:.1%}, probably {low:.1%} to {high:.1%}, if they are new and independent."
     )

@@ -3,10 +3,13 @@
 import re
 from fractions import Fraction
 
+from course_svm.locale import say, say_count
+
 MAX_CHARACTERS = 300
 
 # Full-width forms come from a Chinese keyboard, and dashes from pasted text.
-_PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | str.maketrans("−–—、。⁄", "---,./")
+_PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+_PLAIN |= str.maketrans("−–—、。⁄【】\u3000", "---,./[] ")
 _DECIMAL = r"(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})"
 _NUMBER = re.compile(rf"(?P<top>[+-]?{_DECIMAL})(?:/(?P<bottom>[+-]?{_DECIMAL})|(?P<per_cent>%))?")
 _BETWEEN_NUMBERS = re.compile(
@@ -19,6 +22,11 @@ _BETWEEN_NUMBERS = re.compile(
 )
 
 
+def plain(text: str) -> str:
+    """As an English keyboard would have typed it."""
+    return text.translate(_PLAIN)
+
+
 def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> list[Fraction] | None:
     """`count` numbers, or any number, or None for an empty box. A ValueError says what is wrong.
 
@@ -28,8 +36,14 @@ def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> lis
     [Fraction(1, 2), Fraction(-1, 4)]
     """
     if len(text) > MAX_CHARACTERS:
-        raise ValueError(f"The box for {name} takes at most {MAX_CHARACTERS} characters.")
-    text = _BETWEEN_NUMBERS.sub(",", text.translate(_PLAIN))
+        raise ValueError(
+            say(
+                "The box for {name} takes at most {most} characters.",
+                name=name,
+                most=MAX_CHARACTERS,
+            )
+        )
+    text = _BETWEEN_NUMBERS.sub(",", plain(text))
     text = re.sub(r"\s*(/)\s*|\s*(%)", r"\1\2", text)
     # Brackets may group numbers. One that touches a factor or a sign stays, and is refused.
     text = re.sub(r"(^|[,;])[\s(\[{]+|[\s)\]}]+(?=$|[,;])", r"\1", text)
@@ -38,19 +52,27 @@ def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> lis
     words = re.findall(r"[^\s,;]+", text)
     numbers = [_number(word, name) for word in words]
     if words and count and len(words) != count:
-        raise ValueError(
-            f"The box for {name} needs {'one number' if count == 1 else f'{count} numbers'}, and "
-            f"you gave {len(words)}. Commas and spaces separate numbers, so one and a half is 3/2 "
-            "or 1.5." + (f" {hint}" if hint else "")
+        problem = say_count(
+            "The box for {name} needs one number, and you gave {given}.",
+            "The box for {name} needs {count} numbers, and you gave {given}.",
+            count,
+            name=name,
+            given=len(words),
         )
+        advice = say("Commas and spaces separate numbers, so one and a half is 3/2 or 1.5.")
+        raise ValueError(f"{problem} {advice} {hint}".rstrip())
     return numbers or None
 
 
 def _number(word: str, name: str) -> Fraction:
     if not (parts := _NUMBER.fullmatch(word)):
         raise ValueError(
-            f"“{word[:24]}” in {name} cannot be read. Write each number like 3, -0.25 or -7/3."
+            say(
+                "“{word}” in {name} cannot be read. Write each number like 3, -0.25 or -7/3.",
+                word=word[:24],
+                name=name,
+            )
         )
     if not (bottom := Fraction(parts["bottom"] or (100 if parts["per_cent"] else 1))):
-        raise ValueError(f"“{word}” in {name} divides by zero.")
+        raise ValueError(say("“{word}” in {name} divides by zero.", word=word, name=name))
     return Fraction(parts["top"]) / bottom
