@@ -9,6 +9,7 @@ waits for the kernel, and marks the open notebooks.
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,7 @@ from tornado.ioloop import PeriodicCallback
 
 from course_svm.classroom._course.installed import is_course
 from course_svm.classroom.grading._checking.author import whereabouts
+from course_svm.locale import LANGUAGE_VARIABLE, language_of
 from course_svm.student.open_notebooks import LOOK_SECONDS, Watch
 
 # The first statement saves seconds, for the reason given in course_svm.cli.
@@ -52,8 +54,9 @@ class _Validate(ValidateAssignmentHandler):
         address = "" if is_from_toolbar else url_path_join(self.base_url, "lab/tree", quote(name))
         # In a process of its own, so that the server goes on saving notebooks meanwhile.
         command = [sys.executable, "-P", "-c", _CHECK, str(path), address]
+        variables = {LANGUAGE_VARIABLE: language_of(path.parent), **os.environ}  # as its kernel has
         done = await asyncio.to_thread(
-            subprocess.run, command, cwd=course or root, capture_output=True
+            subprocess.run, command, cwd=course or root, env=variables, capture_output=True
         )
         if done.returncode:
             self.finish({"success": False, "value": done.stderr.decode(errors="replace")})

@@ -4,7 +4,7 @@
 """
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from nbformat import NotebookNode
@@ -13,21 +13,17 @@ from nbformat.v4 import new_output
 from course_svm.checks._aids import HELPER, PACKED, PROCESS
 from course_svm.checks._outcome import Mistake, Outcome, Result
 from course_svm.classroom._gradebook.outcomes import OUTCOME, Cause
+from course_svm.locale import phrase
 
 MIME_TYPE = "application/vnd.course-svm.aids+json"
 USED = "aids"  # in a cell's metadata: the aids that the student's code first called there
 UNCERTAIN = "may be own work"  # in a test's metadata
 _START = "__import__('course_svm.checks._aids.watch', fromlist=['']).start(*{!r})"
 _ALWAYS = {
-    HELPER: "a helper of the checks",
-    PACKED: "a seal or a record",
-    PROCESS: "another program",
+    HELPER: phrase("a helper of the checks"),
+    PACKED: phrase("a seal or a record"),
+    PROCESS: phrase("another program"),
 }
-_BORROWED = Mistake(
-    "Not written yourself",
-    "This question asks you to do the work yourself, because that is how you find out whether you "
-    "understand it. You may use a library to test your answer, in a statement of its own.",
-)
 
 
 class Rule(NamedTuple):
@@ -51,17 +47,24 @@ class Rule(NamedTuple):
         return _START.format((sorted(self.forbidden), sorted(self.allowed), digests, report))
 
 
-def fail_as_borrowed(test: NotebookNode, aids: list[str], is_cut_short: bool) -> None:
+def fail_as_borrowed(
+    test: NotebookNode, aids: list[str], is_cut_short: bool, say: Callable[..., str]
+) -> None:
     """Give a test that passed the outputs of one that did not."""
     # A busy machine can make a cell break a limit, and another program may have been honest work.
     if is_cut_short or aids == [PROCESS]:
         test.metadata[UNCERTAIN] = True
-    names = ", ".join(_ALWAYS.get(aid, f"`{aid}`") for aid in aids)
-    message = (
-        f"This answer, or an earlier one that it needs, comes from: {names}. "
-        "When your code runs without that, this check no longer passes."
+    message = say(
+        "This answer, or an earlier one that it needs, comes from: {names}. "
+        "When your code runs without that, this check no longer passes.",
+        names=say(", ").join(say(_ALWAYS[aid]) if aid in _ALWAYS else f"`{aid}`" for aid in aids),
     )
-    test.metadata[OUTCOME] = Outcome(Result.WRONG, message, _BORROWED).to_json()
-    text = f"{_BORROWED}\n{message}"
+    hint = say(
+        "This question asks you to do the work yourself, because that is how you find out whether "
+        "you understand it. You may use a library to test your answer, in a statement of its own."
+    )
+    mistake = Mistake(say("Not written yourself"), hint, id="not-written-yourself")
+    test.metadata[OUTCOME] = Outcome(Result.WRONG, message, mistake).to_json()
+    text = f"{mistake}\n{message}"
     (name,) = Cause.WRONG_ANSWER.value
     test.outputs = [new_output("error", ename=name, evalue=text, traceback=text.splitlines())]

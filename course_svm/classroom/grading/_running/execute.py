@@ -37,6 +37,7 @@ from course_svm.classroom.grading._running.kernels import (
 )
 from course_svm.classroom.grading._running.limits import Allowance, OutputBudget
 from course_svm.classroom.grading._running.sandbox.messages import receive
+from course_svm.locale import LANGUAGE_VARIABLE, language, translations
 
 START_SECONDS = 120
 _FALSE_STARTS = 2  # that are forgiven: a port that was free can be taken before the kernel binds it
@@ -79,6 +80,11 @@ class Job:
     notebook_seconds: int
     output_bytes: int
     purpose: str  # what nbgrader tells a notebook in NBGRADER_EXECUTION
+    language: str = field(default_factory=language)  # that of the process which prepared it
+
+    def say(self, english: str, /, **blanks: object) -> str:
+        """A cluster's worker is in no course, and its threads may be working for several."""
+        return translations(self.language).gettext(english).format_map(blanks)
 
 
 def execute(job: Job, kernels: Kernels) -> list[NotebookNode]:
@@ -130,7 +136,8 @@ def _fail_borrowed_answers(job: Job, script: Script, kernels: Kernels) -> None:
             elif rule == doubted[index]:
                 pairs = zip(cells[: index + 1], rerun, strict=False)
                 is_cut = any(_met_a_limit(now) and not _met_a_limit(then) for then, now in pairs)
-                aids.fail_as_borrowed(cells[index], rule.broken_in(cells[: index + 1]), is_cut)
+                used = rule.broken_in(cells[: index + 1])
+                aids.fail_as_borrowed(cells[index], used, is_cut, job.say)
 
 
 def _run_without(
@@ -179,6 +186,7 @@ class _Run(Execute):
 
     def run(self, folder: Path, judges_folder: Path | None) -> NotebookNode:
         variables = {"NBGRADER_EXECUTION": self.job.purpose, _outcome.VARIABLE: "1"}
+        variables[LANGUAGE_VARIABLE] = self.job.language
         if self.job.purpose == "validate":
             variables["NBGRADER_VALIDATING"] = "1"
         name, is_finished, false_starts = self.script.kernel, False, 0
@@ -196,7 +204,7 @@ class _Run(Execute):
     def _run_cells(self, kernel: Kernel) -> bool:
         self.reset_execution_trackers()
         self.missed_setup: list[str] = []  # of the judged tests that are left out
-        self.budget = OutputBudget(self.job.output_bytes)
+        self.budget = OutputBudget(self.job.output_bytes, self.job.say)
         self.kc = self.client = BlockingKernelClient(log=QUIET)
         try:
             self._connect(kernel)
@@ -295,7 +303,7 @@ class _Run(Execute):
         """The error to give the cell, if it breaks a limit, and whether its kernel is lost."""
         seconds, memory_mb = self.job.cell_seconds, self.kernels.sandbox.memory_mb
         due, fault = time.monotonic() + (seconds or float("inf")), None
-        turn = 0
+        turn, say = 0, self.job.say
         while True:
             turn += 1
             has_ended = next(running)
@@ -306,18 +314,19 @@ class _Run(Execute):
                 limit = str(self.job.notebook_seconds)
                 raise NeedsAttention(Note(Kind.TOO_LONG, notebook=self.script.name, seconds=limit))
             if not _is_running(kernel.process):
-                return fault or _error(Cause.KERNEL_DIED, "The kernel died in this cell."), True
+                why = say("The kernel died in this cell.")
+                return fault or _error(Cause.KERNEL_DIED, why), True
             # Finding the children means reading the whole process table, so it is done seldom.
             used = _memory(kernel.process, with_children=turn % 10 == 0)
             if max(used, _memory(kernel.judge.process) if kernel.judge else 0) > memory_mb * MB:
-                why = f"This cell took the notebook past {memory_mb} MB of memory."
+                why = say("This cell took the notebook past {size} MB of memory.", size=memory_mb)
                 return _error(Cause.OUT_OF_MEMORY, why), True
             if has_ended:
                 return fault, False
             if now > due:
                 if fault:
                     return fault, True
-                why = f"This cell ran for more than {seconds} seconds."
+                why = say("This cell ran for more than {seconds} seconds.", seconds=seconds)
                 due, fault = now + GRACE_SECONDS, _error(Cause.OUT_OF_TIME, why)
                 kernel.interrupt()
 

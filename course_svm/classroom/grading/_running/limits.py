@@ -2,11 +2,14 @@
 
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_CUT = "\n... Output cut: there is more than the grader keeps ...\n"
+from course_svm.locale import phrase
+
+_CUT = phrase("\n... Output cut: there is more than the grader keeps ...\n")
 CELLS_WORTH = 10  # a whole notebook may keep as much as this many cells
 _ALWAYS_KEPT = 2000  # characters of an error or a result, which decide the score
 MOST_LIMITS = 20  # a cell gets back at most this many times its own limit
@@ -16,8 +19,9 @@ _LOG_END = 200  # bytes, which hold the last whole line of the judge's log
 class OutputBudget:
     """Cuts a kernel's messages as they arrive, before they can pile up in the grader."""
 
-    def __init__(self, per_cell: int) -> None:
+    def __init__(self, per_cell: int, say: Callable[[str], str]) -> None:
         self._per_cell, self._in_notebook = per_cell, per_cell * CELLS_WORTH
+        self._cut = say(_CUT)
 
     def next_cell(self) -> None:
         self._in_cell = self._per_cell
@@ -41,21 +45,21 @@ class OutputBudget:
             return False
         self._already_cut.add(channel)
         if kind == "stream":
-            content["text"] = content["text"][: max(room, _ALWAYS_KEPT)] + _CUT
+            content["text"] = content["text"][: max(room, _ALWAYS_KEPT)] + self._cut
             self.was_cut = True
         elif kind == "error":
-            content["evalue"] = _short(content["evalue"])
-            content["traceback"] = [_short(line) for line in content["traceback"][-10:]]
+            content["evalue"] = self._short(content["evalue"])
+            content["traceback"] = [self._short(line) for line in content["traceback"][-10:]]
         elif "data" in content:
             plain = str(content["data"].get("text/plain", ""))
             is_result = kind == "execute_result"
-            content.update(data={"text/plain": _short(plain) if is_result else _CUT}, metadata={})
+            kept = self._short(plain) if is_result else self._cut
+            content.update(data={"text/plain": kept}, metadata={})
             self.was_cut |= not is_result or len(plain) > _ALWAYS_KEPT
         return True
 
-
-def _short(text: str) -> str:
-    return text if len(text) <= _ALWAYS_KEPT else text[:_ALWAYS_KEPT] + _CUT
+    def _short(self, text: str) -> str:
+        return text if len(text) <= _ALWAYS_KEPT else text[:_ALWAYS_KEPT] + self._cut
 
 
 class Allowance:
