@@ -15,6 +15,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from course_svm._errors import CourseError
+from course_svm.locale import say
 
 CONTENTS = "contents.json"  # in the zip
 BESIDE = "beside"  # the zip's folder of files that belong beside the notebook
@@ -23,12 +24,12 @@ MOST_CHARACTERS = 20_000_000  # of the cells, once they are unfolded
 
 _MARK = "course-svm-zip-1:"
 _SET_UP = f'''\
-# @title Set-up: run this cell first. It unpacks the course's library, and installs nothing.
+# @title {{title}}
 def _unpack_course(packed):
     import base64, io, sys, tempfile, zipfile
 
     if sys.version_info < (3, 11):
-        return print("This notebook needs Python 3.11 or later. Choose another kernel.")
+        return print("{{too_old}}")
     if getattr(sys.modules.get("course_svm"), "packed", "") != packed:
         for name in [one for one in sys.modules if one.split(".")[0] == "course_svm"]:
             del sys.modules[name]
@@ -40,7 +41,7 @@ def _unpack_course(packed):
     course_svm.student.alone.start()
 
 
-_unpack_course("{_MARK}{{}}")'''
+_unpack_course("{_MARK}{{archive}}")'''
 # A formatter may have broken these lines, and Colab adds a form's settings to its title.
 _DEFINITION = re.compile(r"(?m)^def _unpack_course\(.*\n(?:[ \t].*\n|\n)*")
 _CALL = re.compile(rf"""(?:_unpack_course\(\s*)?["']{_MARK}([^"'\n]*)["']?(?:,?\s*\))?""")
@@ -51,12 +52,18 @@ _DAMAGED = (ValueError, LookupError, TypeError, EOFError, RuntimeError)
 
 def set_up(archive: bytes) -> str:
     """The source of the set-up cell."""
-    return _SET_UP.format(base64.b64encode(archive).decode("ascii"))
+    return _SET_UP.format(
+        title=say(
+            "Set-up: run this cell first. It unpacks the course's library, and installs nothing."
+        ),
+        too_old=say("This notebook needs Python 3.11 or later. Choose another kernel."),
+        archive=base64.b64encode(archive).decode("ascii"),
+    )
 
 
 def stand_in(name: str, title: str) -> str:
     """The source of a folded cell. A kernel that has not run the set-up shows the comment."""
-    return f'# @title {title}\nrun_folded("{name}")  # Needs the set-up cell at the top.'
+    return f'# @title {title}\nrun_folded("{name}")  # ' + say("Needs the set-up cell at the top.")
 
 
 def folded_in(source: str) -> list[tuple[str, str]]:

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course_svm.classroom._assignment import RELEASE_STEPS
+from course_svm.locale import ENGLISH, language, phrase, translations
 
 if TYPE_CHECKING:
     from traitlets.config import Config
 
 __all__ = ["configure"]
+
+_STUBS = phrase("YOUR CODE HERE"), phrase("YOUR ANSWER HERE")  # nbgrader's
 
 
 def configure(config: "Config") -> None:
@@ -22,6 +25,10 @@ def configure(config: "Config") -> None:
         from course_svm.classroom._course.database import address
 
         config.CourseDirectory.db_url = address(folder / config.CourseDirectory.get("root", ""))
+    if (spoken := language(folder)) != ENGLISH:
+        code, text = map(translations(spoken).gettext, _STUBS)
+        config.ClearSolutions.code_stub = {"python": f"# {code}\nraise NotImplementedError()"}
+        config.ClearSolutions.text_stub = text
     # Classes are given by name, so that only the command that needs one pays for its import.
     config.GenerateAssignment.preprocessors = list(RELEASE_STEPS)
     config.Autograde.exporter_class = f"{__name__}._nbgrader.autograde.GradingExporter"

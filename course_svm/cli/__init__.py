@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 from course_svm._errors import CourseError
-from course_svm.cli import _course, _grading, _marking, _publishing, _stock, _student, _week
+from course_svm.cli import (
+    _course,
+    _grading,
+    _marking,
+    _publishing,
+    _stock,
+    _student,
+    _translating,
+    _week,
+)
 
 __all__ = ["main"]
 
@@ -24,7 +33,7 @@ _app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _commands in (_student, _course, _stock, _grading, _week, _marking, _publishing):
+for _commands in (_student, _course, _stock, _grading, _week, _marking, _publishing, _translating):
     _app.add_typer(_commands.app)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from course_svm._errors import CourseError
+from course_svm.locale import ENGLISH, language_of
 
 if TYPE_CHECKING:
     from course_svm.classroom._course.folder import Course
@@ -38,21 +39,37 @@ def init(
             show_default="everything, or last term's plan",
         ),
     ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(
+            "--language",
+            metavar="CODE",
+            help="en, or zh for Simplified Chinese. Whatever students read follows it.",
+            show_default="en, or last term's language",
+        ),
+    ] = None,
 ) -> None:
     """Make an nbgrader course in DIR, with the lectures, the assignments and a gradebook."""
     from course_svm.classroom._assignment.new_course import create_course
+    from course_svm.classroom._course import editions
     from course_svm.classroom._course.folder import Course
     from course_svm.classroom._course.zone import course_zone
     from course_svm.publishing import plans
     from course_svm.publishing.furnish import furnish
     from course_svm.publishing.next_term import next_term
 
-    plan = plan and plans.named(plan)
+    plan, language = plan and plans.named(plan), language and editions.named(language)
+    if old and language not in (None, language_of(old.resolve())):
+        raise CourseError(
+            f"{old} is in another language, and edits cannot be carried from one language to "
+            "another. Leave out either --from or --language."
+        )
     if old:
         carried, course = next_term(folder, old, plan), Course.open(folder)
     else:
         carried, plan = None, plan or plans.EVERYTHING
-        course = create_course(folder, plans.assignments_in(plan), partial(furnish, plan=plan))
+        masters, furnishing = plans.assignments_in(plan), partial(furnish, plan=plan)
+        course = create_course(folder, masters, furnishing, language or ENGLISH)
     names = ", ".join(course.assignments()) or "no assignments"
     typer.echo(f"Made a course in {course.root} with {names}.")
     if old:

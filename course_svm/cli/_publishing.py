@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from course_svm._errors import CourseError
+from course_svm.locale import language, speaking
 
 if TYPE_CHECKING:
     from course_svm.publishing.handout import Handout
@@ -126,7 +127,8 @@ def slides(
     path = find_lecture(lecture, lectures_folder(Path.cwd()))
     output = _output(output or Path(f"{path.stem}.html"), ".html")
     typer.echo(f"Running {path}.")
-    output.write_text(deck(path), encoding="utf-8")
+    with speaking(language(path.resolve().parent if Path(lecture).is_file() else None)):
+        output.write_text(deck(path), encoding="utf-8")
     typer.echo(f"Wrote {output}. Open it in a browser: arrow keys move, N shows notes, P prints.")
 
 

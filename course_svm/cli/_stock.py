@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from course_svm._errors import CourseError
+from course_svm.locale import ENGLISH, speaking
 
 if TYPE_CHECKING:
     from course_svm.classroom._stock.compose import Problem
@@ -76,7 +77,8 @@ def compose(
         _report(problem)
     asked = [question for problem in problems for question in problem.questions]
     minutes = [one.minutes or 0 for one in asked]
-    time = f" Time: about {about(sum(minutes))}." if all(minutes) else ""
+    with speaking(ENGLISH):
+        time = f" Time: about {about(sum(minutes))}." if all(minutes) else ""
     typer.echo(f"Questions: {len(asked)}. Points: {sum(one.points for one in asked):g}.{time}")
     typer.echo(f"Wrote {course.source(name) / name}.ipynb.")
     typer.echo(f"Edit it as you like. `course-svm release {name}` then tests and releases it.")

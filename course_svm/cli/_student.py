@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -10,9 +11,10 @@ import typer
 from rich.text import Text
 
 from course_svm._errors import CourseError
-from course_svm.classroom._course import installed
+from course_svm.classroom._course import editions, installed
 from course_svm.classroom.grading._running.sandbox.launch import head_start
 from course_svm.cli._grading import _console, _printable, _table
+from course_svm.locale import language_of, record_language, say, speaking
 
 app = typer.Typer()
 
@@ -31,14 +33,23 @@ def lab(
             help=f"DIR is this folder if it is a workspace or a course, or else {_WORKSPACE}.",
         ),
     ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option(
+            "--language",
+            metavar="CODE",
+            help="en, or zh for Simplified Chinese. The workspace remembers it.",
+            show_default="the folder's language",
+        ),
+    ] = None,
 ) -> None:
     """Fill a workspace with the lectures and assignments, and open JupyterLab there."""
     options = list(arguments or [])
     named = options and not options[0].startswith("-")
     folder = Path(options.pop(0)).expanduser().resolve() if named else _default_folder()
-    first_page = _enter(folder)
+    first_page = _enter(folder, language and editions.named(language))
     if "JUPYTERHUB_SERVICE_URL" in os.environ:  # this is a terminal inside a hub's JupyterLab
-        typer.echo("On a hub, JupyterLab is running already. Go on in its file browser.")
+        typer.echo(say("On a hub, JupyterLab is running already. Go on in its file browser."))
         return
     from jupyterlab.labapp import LabApp
 
@@ -71,15 +82,20 @@ def _default_folder() -> Path:
     return here if is_workspace or installed.is_course(here) else Path(_WORKSPACE).expanduser()
 
 
-def _enter(folder: Path) -> str:
+def _enter(folder: Path, wanted: str | None = None) -> str:
     """Make ready to run JupyterLab in the folder, and return the address of its first page."""
     import matplotlib.font_manager  # noqa: F401  (builds a cache that a notebook announces in red)
 
-    is_course = installed.is_course(folder)
+    from course_svm.student.menus import use_language_pack
+
+    is_course, language = installed.is_course(folder), _language_for(folder, wanted)
     if is_course:
         typer.echo(f"Opening the course in {folder} with Formgrader.")
     else:
-        _fill(folder)
+        with speaking(language):
+            _fill(folder, language)
+    with suppress(OSError):  # on a full disk, English menus are better than none
+        use_language_pack(language)
     os.chdir(folder)  # nbgrader reads its configuration from the working directory
     # Terminals and `!pip` in JupyterLab should find this environment, activated or not.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
@@ -88,32 +104,60 @@ def _enter(folder: Path) -> str:
     return f"/lab/tree/{_START_PAGE}" if (folder / _START_PAGE).exists() else "/lab"
 
 
-def _fill(folder: Path) -> None:
+def _language_for(folder: Path, wanted: str | None) -> str:
+    """Only our own notebooks come in every language. An instructor's are graded as released."""
+    fixed = language_of(folder) if installed.is_course(folder) else installed.language_of_class()
+    if fixed and wanted not in (None, fixed):
+        raise CourseError(
+            f"The language of this class's course is {fixed}, and a course has only one. Leave "
+            f"out --language. For a new course, run `course-svm init DIR --language {wanted}`."
+        )
+    return fixed or wanted or language_of(folder)
+
+
+def _fill(folder: Path, language: str) -> None:
     from course_svm.student.corrections import update_command
     from course_svm.student.update import OTHER_PROBLEM
     from course_svm.student.workspace import fill
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
+        record_language(folder, language)
         filled = fill(folder)
     except OSError as error:  # with a full disk, a student needs JupyterLab to make room
-        failure = f"Not every notebook could be copied to {folder}: {error.strerror}."
+        failure = say(
+            "Not every notebook could be copied to {folder}: {cause}.",
+            folder=folder,
+            cause=error.strerror,
+        )
         typer.secho(failure, fg="red", err=True)
         return
     if filled.fetches:
-        typer.echo("Fetch and submit assignments with Nbgrader > Assignment List.")
+        typer.echo(say("Fetch and submit assignments with Nbgrader > Assignment List."))
     typer.echo(
-        f"Your workspace is {folder}. Files added: {len(filled.added)}; no work overwritten."
+        say(
+            "Your workspace is {folder}. Files added: {added}; no work overwritten.",
+            folder=folder,
+            added=len(filled.added),
+        )
     )
     for path in filled.renewed:
-        typer.echo(f"You had not changed {path.name}, so it is now the newest version.")
+        typer.echo(
+            say("You had not changed {name}, so it is now the newest version.", name=path.name)
+        )
     for path in filled.kept:
-        typer.echo(f"There is a newer {path.name}. To get it, rename yours and start again.")
+        typer.echo(
+            say("There is a newer {name}. To get it, rename yours and start again.", name=path.name)
+        )
     for path in filled.corrected:
-        advice = f"{path.name} has been corrected. To move your work into the new version, run:"
+        advice = say(
+            "{name} has been corrected. To move your work into the new version, run:",
+            name=path.name,
+        )
         typer.secho(f"{advice}\n  {update_command(path)}", fg="yellow", bold=True)
     for path in filled.other_problem:
-        typer.secho(OTHER_PROBLEM.format(source=f"The new {path.name}"), fg="yellow", bold=True)
+        source = say("The new {name}", name=path.name)
+        typer.secho(say(OTHER_PROBLEM, source=source), fg="yellow", bold=True)
 
 
 @app.command(rich_help_panel="For students")
@@ -128,7 +172,7 @@ def check(
     from course_svm.student.check_sheet import check_sheet
 
     sheet, console = check_sheet(notebook, hidden), _console()
-    table = _table("Question", "Result", "Points")
+    table = _table(say("Question"), say("Result"), say("Points"))
     for row in sheet.rows:
         result = Text(row.standing.words, style=row.standing.colour)
         table.add_row(_printable(row.title), result, row.points)
@@ -166,34 +210,46 @@ def update(
     names = {name: in_plain_text(words) for name, words in done.names.items()}
     if done.copy:
         typer.echo(
-            f"Updated {mine}. Answers kept: {done.answers}. Your own cells: {done.own_cells}."
+            say(
+                "Updated {mine}. Answers kept: {answers}. Your own cells: {own}.",
+                mine=mine,
+                answers=done.answers,
+                own=done.own_cells,
+            )
         )
     elif done.files:
-        typer.echo(f"{mine} is that version already.")
+        typer.echo(say("{mine} is that version already.", mine=mine))
     else:
-        typer.echo(f"{mine} is that version already, so nothing was changed.")
+        typer.echo(say("{mine} is that version already, so nothing was changed.", mine=mine))
     cells = {
-        "Changed, so read these again": done.changed,
-        "New": done.new,
-        "Taken out": done.removed,
-        "No longer part of the assignment, but kept as cells of your own": done.set_aside,
+        say("Changed, so read these again:"): done.changed,
+        say("New:"): done.new,
+        say("Taken out:"): done.removed,
+        say("No longer part of the assignment, but kept as cells of your own:"): done.set_aside,
     }
     for heading, labels in cells.items():
         _list(heading, [one.words_for_student(names) for one in labels])
-    _list("New files", [str(file) for file, copy in done.files.items() if not copy])
-    replaced = [f"{file} (yours is now {copy.name})" for file, copy in done.files.items() if copy]
-    _list("Corrected files", replaced)
+    _list(say("New files:"), [str(file) for file, copy in done.files.items() if not copy])
+    replaced = [
+        say("{file} (yours is now {copy})", file=file, copy=copy.name)
+        for file, copy in done.files.items()
+        if copy
+    ]
+    _list(say("Corrected files:"), replaced)
     if done.rivals:
         advice = Note(Kind.TWO_VERSIONS, *done.rivals).for_student(names)
-        typer.secho(_printable(f"{advice} Both were kept."), fg="yellow", bold=True)
+        typer.secho(_printable(advice + " " + say("Both were kept.")), fg="yellow", bold=True)
     if done.copy:
-        typer.echo(f"Your notebook as it was is now {done.copy}.")
+        typer.echo(say("Your notebook as it was is now {copy}.", copy=done.copy))
         typer.echo(
-            f"Open {mine.name}, run all its cells, and press Validate. If another editor still "
-            "shows the old version, save it there and run this command again."
+            say(
+                "Open {name}, run all its cells, and press Validate. If another editor still "
+                "shows the old version, save it there and run this command again.",
+                name=mine.name,
+            )
         )
 
 
 def _list(heading: str, items: list[str]) -> None:
     if items:
-        typer.echo(_printable("\n  ".join([f"{heading}:", *dict.fromkeys(items)])))
+        typer.echo(_printable("\n  ".join([heading, *dict.fromkeys(items)])))

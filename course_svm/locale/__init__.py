@@ -44,9 +44,9 @@ def listing(items: list[str]) -> str:
     return say("{others} and {last}", others=say(", ").join(items[:-1]), last=items[-1])
 
 
-def language() -> str:
+def language(folder: Path | None = None) -> str:
     try:
-        return os.environ.get(LANGUAGE_VARIABLE) or language_of(Path.cwd())
+        return os.environ.get(LANGUAGE_VARIABLE) or language_of(folder or Path.cwd())
     except OSError:  # the folder is gone
         return ENGLISH
 
@@ -63,7 +63,8 @@ def language_of(folder: Path) -> str:
 
 
 def record_language(folder: Path, code: str) -> None:
-    (folder / LANGUAGE_FILE).write_text(code, encoding="utf-8")
+    if code != ENGLISH or language_of(folder) != ENGLISH:
+        (folder / LANGUAGE_FILE).write_text(code, encoding="utf-8")
     language_of.cache_clear()
 
 

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from course_svm.locale.passages import FORMULA
 
 _CODE = re.compile(r"`[^`\n]+`")
+_COMMENT = re.compile(r"`# [^`\n]+`")  # quoted from a cell, where it is translated too
 # As sets, since a good sentence may name a thing twice where the English has "it".
 _THINGS = {
     "code": _CODE,
@@ -33,6 +34,7 @@ def disagreements(english: str, translated: str) -> list[str]:
 
 
 def _fixed_parts(text: str) -> Counter[tuple[str, str]]:
+    text = _COMMENT.sub("`#`", text)
     found = {(kind, one) for kind, pattern in _THINGS.items() for one in pattern.findall(text)}
     text = _CODE.sub("", text)
     found |= {("formula", _without_words(one)) for one in FORMULA.findall(text)}

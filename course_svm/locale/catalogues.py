@@ -11,8 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from babel.messages.catalog import Catalog, Message
-from babel.messages.pofile import read_po
+from babel.messages.pofile import PoFileError, read_po
 
+from course_svm._errors import CourseError
 from course_svm.locale.agreement import disagreements
 from course_svm.locale.passages import Passage, reworded
 
@@ -23,8 +24,11 @@ def read(path: Path) -> Catalog:
     """An empty catalogue if there is no such file."""
     if not path.is_file():
         return Catalog()
-    with path.open("rb") as file:
-        return read_po(file, abort_invalid=True)
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return read_po(file, abort_invalid=True)
+    except (PoFileError, ValueError) as error:
+        raise CourseError(f"{path} is not a gettext catalogue in UTF-8: {error}") from None
 
 
 def entries(catalogue: Catalog) -> Iterator[Message]:

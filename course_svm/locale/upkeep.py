@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from babel import Locale
+from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog, Message
 from babel.messages.extract import extract_from_file
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import write_po
 
+from course_svm._errors import CourseError
 from course_svm.locale import CATALOGUES
 from course_svm.locale.catalogues import entries, faults_of, known_in, read
 from course_svm.locale.passages import passages_in
@@ -111,4 +112,7 @@ class _Undated(Catalog):
 
 
 def _new(language: str) -> Catalog:
-    return _Undated(Locale.parse(language), header_comment="", fuzzy=False)
+    try:
+        return _Undated(Locale.parse(language), header_comment="", fuzzy=False)
+    except (ValueError, UnknownLocaleError):
+        raise CourseError(f"{language!r} is not the code of a language, as zh or es is.") from None

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from course_svm.classroom._assignment.new_course import master_files
+from course_svm.classroom._course import editions
 from course_svm.classroom._course.files import Files, write_whole
 from course_svm.publishing import plans, wheel
 from course_svm.publishing.pages import TEMPLATES
@@ -22,6 +23,7 @@ _NEVER = """\
 .ipynb_checkpoints/
 *.ipynb?*
 /.course-svm*
+!/.course-svm.language
 /gradebook.db*
 """
 COMPARE = "compare"  # our versions of what both we and the instructor have changed
@@ -48,7 +50,7 @@ def our_files(plan: str) -> Files:
     """All that `init` gives an instructor to edit, by its path in the course."""
     paths = master_files(plans.assignments_in(plan))
     paths[".github/workflows/pages.yml"] = TEMPLATES / "pages.yml"
-    return {name: path.read_bytes() for name, path in paths.items()} | plans.lectures_in(plan)
+    return {name: editions.of_file(path) for name, path in paths.items()} | plans.lectures_in(plan)
 
 
 def add_software(course: Path) -> None:

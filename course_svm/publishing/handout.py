@@ -8,13 +8,15 @@ import nbformat
 from nbconvert.preprocessors import ClearOutputPreprocessor
 from traitlets.config import Config
 
-from course_svm.classroom._assignment.cells import read_notebook
+from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.gate import released_files
 from course_svm.classroom._assignment.generate import remembered
 from course_svm.classroom._assignment.links import relinked_files
 from course_svm.classroom._course.files import Files, inside, remove_folder, write_whole, zipped
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._lms.exchange import exchange_folder
+from course_svm.locale import ENGLISH, LANGUAGE_FILE, language, say
+from course_svm.locale.passages import reworded
 from course_svm.publishing import wheel
 from course_svm.publishing.lectures import lecture_files, lectures_folder
 from course_svm.publishing.pages import TEMPLATES, render
@@ -32,15 +34,18 @@ def write_handout(course: Course, target: Path) -> Handout:
     """Write the zip. The notebooks are inside the wheel, so no later unzipping can touch work."""
     folder, exchange = lectures_folder(course.root), exchange_folder(course)
     lectures = clean_lectures(folder, course.config)
+    if language() != ENGLISH:  # each student's workspace follows it
+        lectures[LANGUAGE_FILE] = language().encode()
     notebooks = inside("lectures", lectures)
     released = released_assignments(course)
     for name in released:
         notebooks |= inside(f"assignments/{name}", released[name])
     wheel_name, package = wheel.pack(relinked_files(notebooks))
     page = render("start_here.html", assignments=list(released), date=date.today())
+    start = (TEMPLATES / "start.py").read_text(encoding="utf-8")
     files = {
         "START-HERE.html": page.encode(),
-        "start.py": (TEMPLATES / "start.py").read_bytes(),
+        "start.py": reworded("code", start, lambda passage: say(passage.text)).encode(),
         wheel_name: package,
     }
     write_whole(target, zipped(files))
@@ -71,7 +76,7 @@ def clean_lectures(folder: Path, config: Config) -> Files:
     """The folder's files, less what the instructor's own runs left in the notebooks."""
     files = lecture_files(folder, config)
     for name in (name for name in files if name.endswith(".ipynb")):
-        notebook, _ = ClearOutputPreprocessor().preprocess(read_notebook(folder / name), {})
+        notebook, _ = ClearOutputPreprocessor().preprocess(parse_notebook(name, files[name]), {})
         notebook.metadata.pop("widgets", None)
         files[name] = nbformat.writes(notebook).encode()
     return files

@@ -14,10 +14,12 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import read_notebook
+from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.gate import BACKUPS, Gate, refuse
+from course_svm.classroom._course import editions
 from course_svm.classroom._course.files import Files, read_folder
 from course_svm.classroom._course.installed import notebooks
+from course_svm.locale import LANGUAGE_VARIABLE, language
 from course_svm.publishing.pages import render
 
 CELL_SECONDS = 600
@@ -83,13 +85,13 @@ def lecture_files(folder: Path, config: Config | None = None) -> Files:
     """All that is in the lectures' folder, on its way out."""
     files = read_folder(folder, [".*", "__pycache__", *BACKUPS])
     refuse(Gate(config or Config()).stops(files), folder, _ADVICE)
-    return files
+    return editions.of_folder(folder, files)
 
 
 def read_lecture(path: Path) -> NotebookNode:
     """A lecture that is about to be published, and so must not be a master."""
     refuse(Gate(Config()).stops({path.name: path.read_bytes()}), path.parent, _ADVICE)
-    return read_notebook(path)
+    return parse_notebook(path.name, editions.of_file(path))
 
 
 def run(path: Path) -> NotebookNode:
@@ -109,7 +111,7 @@ def execute(notebook: NotebookNode, path: Path) -> NotebookNode:
         store_widget_state=False,
         extra_arguments=list(_KERNEL_OPTIONS),
     )
-    environment = os.environ | {"COURSE_SVM_RECORD": "1"}
+    environment = os.environ | {"COURSE_SVM_RECORD": "1", LANGUAGE_VARIABLE: language()}
     try:
         client.execute(cwd=str(path.parent), env=environment, cleanup_kc=True)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:

@@ -26,6 +26,7 @@ from course_svm.classroom._course.files import Files, write_folder
 from course_svm.classroom._course.folder import CONFIG_FILE, Course
 from course_svm.classroom._course.term_settings import for_next_term, refuse_last_term
 from course_svm.classroom._lms.exchange import exchange_folder
+from course_svm.locale import language_of, record_language, speaking
 from course_svm.publishing import furnish, plans
 from course_svm.publishing.shipped import Digests, digest, shipped_to, write_record
 
@@ -71,11 +72,12 @@ def next_term(folder: Path, old: Path, plan: str | None = None) -> Carried | Non
     if new_place.is_relative_to(old_place) or old_place.is_relative_to(new_place):
         raise CourseError(f"The new course needs a folder of its own. Name one beside {old_place}.")
     plan = plan or plans.plan_of(old)
-    ours, carried = furnish.our_files(plan), Carried()
+    language, carried = language_of(old_place), Carried()
     settings, carried.settings_left = for_next_term(old)
 
     def build(aside: Path) -> Carried:
-        rules = old / ".gitignore"
+        ours, rules = furnish.our_files(plan), old / ".gitignore"
+        record_language(aside, language)
         furnish.hide_from_git(folder, rules.read_bytes() if rules.is_file() else b"")
         course = _carry_settings(aside, old, settings, carried)
         _carry_files(course, old, ours, carried)
@@ -90,7 +92,8 @@ def next_term(folder: Path, old: Path, plan: str | None = None) -> Carried | Non
         ]
         return carried
 
-    return make_aside(new_place, build, adds=furnish.PUBLIC_FOLDERS)
+    with speaking(language):
+        return make_aside(new_place, build, adds=furnish.PUBLIC_FOLDERS)
 
 
 def _carry_settings(aside: Path, old: Path, settings: bytes, carried: Carried) -> Course:

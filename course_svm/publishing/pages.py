@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from course_svm.classroom._course import installed
+from course_svm.locale import language, say
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -18,7 +20,12 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return pages.get_template(template).render(values)
+    return pages.get_template(template).render(values, say=_say, language=language())
+
+
+def _say(english: str, **blanks: object) -> Markup:
+    """A message may have markup of its own. What fills its blanks stays text."""
+    return Markup(say(english)).format(**blanks)
 
 
 def mathjax() -> str:

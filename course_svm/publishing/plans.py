@@ -8,7 +8,7 @@ import nbformat
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import whole_notebook
 from course_svm.classroom._assignment.links import relinked_files, targets
-from course_svm.classroom._course import installed
+from course_svm.classroom._course import editions, installed
 from course_svm.classroom._course.files import Files, inside, read_folder, write_whole
 
 EVERYTHING, TERM = "everything", "term"
@@ -55,12 +55,14 @@ def assignments_in(plan: str) -> list[str]:
 
 def lectures_in(plan: str) -> Files:
     """By their paths in a course. A link to anything else is plain text until it is there."""
-    files = read_folder(installed.notebooks() / "lectures", [".*"])
+    folder = installed.notebooks() / "lectures"
+    files = read_folder(folder, [".*"])
     if plan in SHORT:
         files = {name: files[name] for name in (*_IN_EVERY_PLAN, *SHORT[plan].classes)}
     elif plan == TERM:
         left_out = {name for short in SHORT.values() for name in short.classes}
         files = {name: files[name] for name in files.keys() - left_out}
+    files = editions.of_folder(folder, files)
     if plan != EVERYTHING:
         files[_START] = _start_page(files)
     return relinked_files(inside("lectures", files))

@@ -21,6 +21,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.links import path_from, relinked, targets
 from course_svm.classroom._course.files import write_folder
 from course_svm.classroom._course.installed import MANUALS, notebooks
+from course_svm.locale import LANGUAGE_VARIABLE, language, say
 from course_svm.publishing.lectures import (
     Code,
     code_display,
@@ -61,7 +62,12 @@ def build_site(lectures: Path, target: Path, announce: Callable[[Path], None]) -
         _write_sources(lectures, source, announce)
         sphinx = [sys.executable, "-m", "sphinx", "-q", "-N", "-d", "doctrees", "source", "built"]
         done = subprocess.run(
-            sphinx, cwd=scratch, capture_output=True, encoding="utf-8", errors="replace"
+            sphinx,
+            cwd=scratch,
+            env=os.environ | {LANGUAGE_VARIABLE: language()},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
         )
         if done.returncode:
             raise CourseError(f"Sphinx could not build the site.\n{done.stderr}")
@@ -86,7 +92,9 @@ def _write_sources(lectures: Path, source: Path, announce: Callable[[Path], None
         manual = (notebooks() / "docs" / f"{name}.md").read_text(encoding="utf-8")
         (source / f"{name}.md").write_text(_relink(manual, "docs", pages), encoding="utf-8")
 
-    front = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# The course")])
+    front = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_markdown_cell("# " + say("The course"))]
+    )
     linked: list[str] = []
     with ThreadPoolExecutor(min(MAX_KERNELS, os.cpu_count() or 1)) as pool:
         for path, notebook in zip(paths, pool.map(run, paths), strict=True):
@@ -155,7 +163,6 @@ def _embed_attachments(cell: NotebookNode) -> str:
 
 def _relink(markdown: str, folder: str, pages: set[str]) -> str:
     """Point links at the site's pages and headings. One to any other becomes plain text."""
-    from docutils.nodes import make_id  # of the extra, which `build_site` has looked for
 
     def mend(link: re.Match[str]) -> str:
         if link["code"]:
@@ -165,10 +172,17 @@ def _relink(markdown: str, folder: str, pages: set[str]) -> str:
             page = "index.ipynb"
         if page and link["tag"]:  # Sphinx follows Markdown's links, and copies HTML as it is
             page = f"{Path(page).stem}.html"
-        anchor = f"#{make_id(unquote(link['heading']))}" if link["heading"] else ""
+        anchor = f"#{anchor_of(unquote(link['heading']))}" if link["heading"] else ""
         return f"{link['opening']}{quote(page)}{anchor}"
 
     return _LOCAL_LINK.sub(mend, relinked(markdown, lambda file: path_from(folder, file) in pages))
+
+
+def anchor_of(heading: str) -> str:
+    """Docutils keeps only Latin letters, and a heading may have none."""
+    from docutils.nodes import make_id  # of the extra, which `build_site` has looked for
+
+    return str(make_id(heading)) or "-".join(re.findall(r"\w+", heading))
 
 
 def _replace_site(target: Path, built: Path) -> None:

@@ -14,6 +14,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from course_svm.classroom._assignment.links import relinked
+from course_svm.locale import say
 from course_svm.publishing.lectures import (
     WAITING,
     Code,
@@ -86,11 +87,12 @@ def _code(cell: NotebookNode, display: Code, folder: Path) -> Markup:
     outputs = Markup().join(_output(output, folder) for output in cell.outputs)
     layouts = {
         Code.SHOWN: "{source}{outputs}",
-        Code.FOLDED: "<details><summary>Code</summary>{source}</details>{outputs}",
+        Code.FOLDED: "<details><summary>{code}</summary>{source}</details>{outputs}",
         Code.REMOVED: "{outputs}",
-        Code.SOLUTION: "<details><summary>Solution in code</summary>{source}{outputs}</details>",
+        Code.SOLUTION: "<details><summary>{solution}</summary>{source}{outputs}</details>",
     }
-    return Markup(layouts[display]).format(source=source, outputs=outputs)
+    words = {"code": say("Code"), "solution": say("Solution in code")}
+    return Markup(layouts[display]).format(source=source, outputs=outputs, **words)
 
 
 def _output(output: NotebookNode, folder: Path) -> Markup:
@@ -102,8 +104,8 @@ def _output(output: NotebookNode, folder: Path) -> Markup:
     for kind in ("image/svg+xml", "image/png", "image/jpeg"):
         if kind in data:
             width = output.metadata.get(kind, {}).get("width", "")
-            picture = Markup('<img src="data:{};base64,{}" width="{}" alt="A figure">')
-            return picture.format(kind, data[kind], width)
+            picture = Markup('<img src="data:{};base64,{}" width="{}" alt="{}">')
+            return picture.format(kind, data[kind], width, say("A figure"))
     if "text/markdown" in data:
         return _markdown(data["text/markdown"], folder)
     if "text/latex" in data:

@@ -40,6 +40,7 @@ from course_svm.classroom.grading._checking.beside import (
 )
 from course_svm.classroom.grading._checking.check import is_on_a_hub
 from course_svm.classroom.grading._rebuilding.match import belongs, likeness
+from course_svm.locale import say
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
 
@@ -126,17 +127,29 @@ def named_correction(path: Path, mine: NotebookNode, source: Path) -> Correction
     else:
         notebooks = {str(source): source.read_bytes()}
     if not (found := _fitting(path, mine, notebooks)):
-        raise CourseError(f"{source} is not the same assignment as {path}. Nothing was changed.")
+        raise CourseError(
+            say(
+                "{source} is not the same assignment as {path}. Nothing was changed.",
+                source=source,
+                path=path,
+            )
+        )
     name, release = found
     if any(folded_in(cell.source) for cell in release.cells):
         raise CourseError(
-            f"{source} was made for Colab, and `update` needs the ordinary notebook. Ask your "
-            "instructor for that, or copy your answers across yourself. Nothing was changed."
+            say(
+                "{source} was made for Colab, and `update` needs the ordinary notebook. Ask your "
+                "instructor for that, or copy your answers across yourself. Nothing was changed.",
+                source=source,
+            )
         )
     if not _is_blank(release):
         raise CourseError(
-            f"{source} has answers in it. Name your own notebook first, and then the corrected one "
-            "as your instructor gave it. Nothing was changed."
+            say(
+                "{source} has answers in it. Name your own notebook first, and then the corrected "
+                "one as your instructor gave it. Nothing was changed.",
+                source=source,
+            )
         )
     if not is_zip:
         return Correction(source, release, _files_of(Path(name).resolve(), release, path))
@@ -185,18 +198,28 @@ def _unpacked(source: Path) -> Files:
             members = [one for one in archive.infolist() if not one.is_dir()]
             if len(members) > MOST_FILES or sum(one.file_size for one in members) > MOST_MB * 1e6:
                 raise CourseError(
-                    f"{source} holds more than {MOST_MB} MB or {MOST_FILES} files. "
-                    "Nothing was changed."
+                    say(
+                        "{source} holds more than {megabytes} MB or {files} files. "
+                        "Nothing was changed.",
+                        source=source,
+                        megabytes=MOST_MB,
+                        files=MOST_FILES,
+                    )
                 )
             files = {}
             for member in members:
                 name = PureWindowsPath(member.filename)  # which reads both kinds of slash
                 if name.anchor or ".." in name.parts or ":" in member.filename:
                     raise CourseError(
-                        f"{source} names a file outside its own folder. Nothing was changed."
+                        say(
+                            "{source} names a file outside its own folder. Nothing was changed.",
+                            source=source,
+                        )
                     )
                 if not any(part.startswith(LITTER) for part in name.parts):
                     files[name.as_posix()] = archive.read(member)
             return files
     except _UNREADABLE:
-        raise CourseError(f"{source} is damaged. Download it again. Nothing was changed.") from None
+        raise CourseError(
+            say("{source} is damaged. Download it again. Nothing was changed.", source=source)
+        ) from None

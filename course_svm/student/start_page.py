@@ -15,18 +15,17 @@ from course_svm.classroom._assignment.cells import parse_notebook, whole_noteboo
 from course_svm.classroom._assignment.links import path_from, targets
 from course_svm.classroom._assignment.questions import headings_in
 from course_svm.classroom._course.files import Files
+from course_svm.locale import phrase, say
 
 START_PAGE = "lectures/start.ipynb"
 _PLACE = "homework"  # the id of the cell that the list goes above. Without one, it goes last.
-_HEADING = "## Your homework"
-_NONE = "No homework has come with these lectures yet."
-_FETCH = (
+_NONE = phrase("No homework has come with these lectures yet.")
+_FETCH = phrase(
     "Fetch an assignment under **Nbgrader ▸ Assignment List** before you follow its link. "
     "Look there for newer ones too."
 )
-_ITEM = "- [Open `{name}`]({address}) {title}"  # code alone does not look like a link
-_ITEM_AFTER = _ITEM + " (after [{lecture}]({file}))"
-_NUMBERED = "lecture {number}"
+_ITEM = phrase("- [Open `{name}`]({address}) {title}")  # code alone does not look like a link
+_ITEM_AFTER = phrase("- [Open `{name}`]({address}) {title} (after [{lecture}]({file}))")
 
 
 class _Lecture(NamedTuple):
@@ -38,7 +37,7 @@ def with_homework(files: Files, homework: Files, fetches: bool) -> bytes:
     """The start page among `files`, which like the released notebooks go by workspace paths."""
     page = files[START_PAGE]
     items = "\n".join(item for _, item in sorted(_items(homework, files)))
-    paragraphs = [_HEADING, items or _NONE, *([_FETCH] if fetches else [])]
+    paragraphs = ["## " + say("Your homework"), items or say(_NONE), *[say(_FETCH)] * fetches]
     cell = nbformat.v4.new_markdown_cell("\n\n".join(paragraphs), id="course-svm-homework")
     cell.metadata.tags = ["not-on-site"]
     try:
@@ -63,9 +62,9 @@ def _items(homework: Files, files: Files) -> Iterator[tuple[_Lecture, str]]:
         lectures = _lectures([path_from(str(path.parent), file) for file in linked])
         if last := max(lectures, default=None):
             after = {"lecture": _called(last, files), "file": quote(last.name)}
-            yield last, _ITEM_AFTER.format(**item, **after)
+            yield last, say(_ITEM_AFTER, **item, **after)
         else:
-            yield _Lecture(-1, ""), _ITEM.format(**item)
+            yield _Lecture(-1, ""), say(_ITEM, **item)
 
 
 def _opening(notebook: bytes) -> tuple[str, list[str]]:
@@ -78,7 +77,7 @@ def _opening(notebook: bytes) -> tuple[str, list[str]]:
 
 def _called(lecture: _Lecture, files: Files) -> str:
     if lecture.number >= 0:
-        return _NUMBERED.format(number=lecture.number)
+        return say("lecture {number}", number=lecture.number)
     title, _ = _opening(files.get(f"lectures/{lecture.name}", b""))
     return title or PurePosixPath(lecture.name).stem
 

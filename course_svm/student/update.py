@@ -39,6 +39,7 @@ from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._checking.check import in_students_words
 from course_svm.classroom.grading._rebuilding.match import match
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
+from course_svm.locale import phrase, say
 from course_svm.student.corrections import (
     Correction,
     Offer,
@@ -49,7 +50,7 @@ from course_svm.student.corrections import (
 from course_svm.student.ledger import versions_given
 from course_svm.student.open_notebooks import CLOSING_SECONDS, is_open
 
-OTHER_PROBLEM = (
+OTHER_PROBLEM = phrase(
     "{source} would give you another problem than the one that you have worked on. Go on with your "
     "own notebook, and tell your instructor. Only if they say that you must start again, rename "
     "yours and work in a blank copy of the new one."
@@ -87,8 +88,11 @@ def update(path: Path, corrected: Path | None = None) -> Update:
             after = _moved(path.stem, mine, release, result)
     if after and is_open(path, CLOSING_SECONDS):
         raise CourseError(
-            f"{path} is open in JupyterLab, and may have answers there that are not yet saved. "
-            "Save it, close its tab, and run this again. Nothing was changed."
+            say(
+                "{path} is open in JupyterLab, and may have answers there that are not yet saved. "
+                "Save it, close its tab, and run this again. Nothing was changed.",
+                path=path,
+            )
         )
     if path.read_bytes() != before:  # it was saved as it was closed
         return update(path, corrected)
@@ -100,8 +104,12 @@ def update(path: Path, corrected: Path | None = None) -> Update:
             write_whole(path, nbformat.writes(after).encode())
     except OSError as error:
         raise CourseError(
-            f"The correction could not be written in {path.resolve().parent}: {error.strerror}. "
-            f"{path.name} is as it was."
+            say(
+                "The correction could not be written in {folder}: {cause}. {name} is as it was.",
+                folder=path.resolve().parent,
+                cause=error.strerror,
+                name=path.name,
+            )
         ) from error
     return result
 
@@ -110,17 +118,29 @@ def _accepted(path: Path, mine: NotebookNode, source: Path | None) -> tuple[Corr
     """Refuses a release that would take the student back, or to another problem."""
     found = named_correction(path, mine, source) if source else installed_correction(path, mine)
     if not found:
-        raise CourseError(f"Your class has no assignment like {path}. Name the corrected file too.")
+        raise CourseError(
+            say("Your class has no assignment like {path}. Name the corrected file too.", path=path)
+        )
     offer = compare(mine, found.notebook, versions_given(path))
-    name = source or "The notebook in your handout"
+    name = source or say("The notebook in your handout")
     if offer is Offer.OLDER:
-        raise CourseError(f"{name} is older than {path}, so nothing was changed. Go on with yours.")
+        raise CourseError(
+            say(
+                "{name} is older than {path}, so nothing was changed. Go on with yours.",
+                name=name,
+                path=path,
+            )
+        )
     if offer is Offer.OTHER_PROBLEM:
-        raise CourseError(f"{OTHER_PROBLEM.format(source=name)} Nothing was changed.")
+        raise CourseError(say(OTHER_PROBLEM, source=name) + " " + say("Nothing was changed."))
     if offer is Offer.UNKNOWN and not source:
         raise CourseError(
-            f"{name} may be older than {path}, so nothing was changed. If your instructor has sent "
-            "a corrected file, name it after yours."
+            say(
+                "{name} may be older than {path}, so nothing was changed. If your instructor has "
+                "sent a corrected file, name it after yours.",
+                name=name,
+                path=path,
+            )
         )
     return found, offer
 

@@ -11,7 +11,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import parse_notebook, with_links
 from course_svm.classroom._assignment.links import relinked_files
 from course_svm.classroom._assignment.version import version_of
-from course_svm.classroom._course import installed
+from course_svm.classroom._course import editions, installed
 from course_svm.classroom._course.files import Files, inside, read_folder, write_whole
 from course_svm.classroom._course.folder import CONFIG_FILE
 from course_svm.classroom.grading._checking.check import is_on_a_hub
@@ -82,7 +82,8 @@ def fill(workspace: Path) -> Filled:
 
 def _offered(workspace: Path, fetches: bool) -> Files:
     """The course's files, with links to only what the student has or can fetch."""
-    offered = inside("lectures", read_folder(installed.lectures(), _HIDDEN))
+    folder = installed.lectures()
+    offered = inside("lectures", editions.of_folder(folder, read_folder(folder, _HIDDEN)))
     releases, homework = installed.releases(), {}
     if releases.is_dir() and (is_on_a_hub() or not fetches):
         for path in releases.glob("[!.]*/[!.]*.ipynb"):

@@ -1,4 +1,4 @@
-"""Regenerate a release from its master: python -m tests.assignments.release ID [ID ...]
+"""Regenerate releases, in every language: python -m tests.assignments.release ID [ID ...]
 
 A composed master is first composed again, and its attempts are cut again.
 """
@@ -16,8 +16,10 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from course_svm.classroom import configure
+from course_svm.classroom._course import editions
+from course_svm.locale import ENGLISH, languages, speaking
 from tests.assignments.composed import files_of
-from tests.assignments.notebooks import COURSE, RECIPES, path_of
+from tests.assignments.notebooks import RECIPES, path_of
 
 
 def generate(assignment, root):
@@ -27,6 +29,7 @@ def generate(assignment, root):
         root / "source" / assignment,
         ignore=shutil.ignore_patterns(".*"),
     )
+    path_of(assignment, course=root).write_bytes(editions.of_file(path_of(assignment)))
     course = CourseDirectory(root=str(root), assignment_id=assignment)
     configure(config := Config())
     # nbgrader looks for `alembic` on PATH, and this environment may not be activated.
@@ -36,17 +39,22 @@ def generate(assignment, root):
     return course
 
 
+def release_in(language, assignment):
+    return path_of(assignment, "release" if language == ENGLISH else f"editions/{language}")
+
+
 def main(assignments):
     for assignment in assignments:
         for path, text in (files_of(assignment) if assignment in RECIPES else {}).items():
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(text.encode())
             print(f"Wrote {path}")
-        with tempfile.TemporaryDirectory() as scratch:
-            generate(assignment, Path(scratch))
-            release = Path("release", assignment)
-            shutil.copytree(scratch / release, COURSE / release, dirs_exist_ok=True)
-        print(f"Wrote {path_of(assignment, 'release')}")
+        for language in languages():
+            with tempfile.TemporaryDirectory() as scratch, speaking(language):
+                generate(assignment, Path(scratch))
+                made, kept = Path(scratch, "release", assignment), release_in(language, assignment)
+                shutil.copytree(made, kept.parent, dirs_exist_ok=True)
+            print(f"Wrote {kept}")
 
 
 if __name__ == "__main__":

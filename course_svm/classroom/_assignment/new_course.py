@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.generate import generate
-from course_svm.classroom._course import installed
+from course_svm.classroom._course import editions, installed
 from course_svm.classroom._course.files import remove_folder
 from course_svm.classroom._course.folder import CONFIG_FILE, Course
+from course_svm.locale import ENGLISH, language, record_language, speaking
 
 _PARTS = ("source", "release", "gradebook.db", CONFIG_FILE)
 _UNFINISHED, _FINISHED = ".course-svm-init", ".course-svm-made"
@@ -23,6 +24,7 @@ def create_course(
     folder: Path | str,
     assignments: Sequence[str] | None = None,
     furnish: Callable[[Path], None] = lambda folder: None,
+    language: str = ENGLISH,
 ) -> Course:
     """With all the masters, or the `assignments` named. `furnish` adds more, before any master."""
     folder, files = Path(folder), master_files(assignments)
@@ -30,11 +32,15 @@ def create_course(
     def build(aside: Path) -> None:
         furnish(folder)
         copy_files(files, aside)
+        for name in (name for name in files if name.endswith(".ipynb")):
+            (aside / name).write_bytes(editions.of_file(files[name]))
+        record_language(aside, language)
         course = open_new(aside)
         for assignment in course.assignments():
             generate(course, assignment)
 
-    make_aside(folder, build)
+    with speaking(language):
+        make_aside(folder, build)
     return Course.open(folder)
 
 
@@ -67,7 +73,7 @@ def open_new(folder: Path) -> Course:
             f"c.CourseDirectory.root sends every course to {course.root}, so no course was made. "
             f"Take that setting out of {CONFIG_FILE}, also in the folders of `jupyter --paths`."
         )
-    course.config.Release.recorded_in = str(installed.notebooks() / "assignments" / "release")
+    course.config.Release.recorded_in = str(installed.our_releases(language()))
     return course
 
 

@@ -24,6 +24,7 @@ from course_svm.classroom._assignment.scopes import Code, Role
 from course_svm.classroom._course import store
 from course_svm.classroom._course.files import write_whole
 from course_svm.classroom._course.folder import Course
+from course_svm.locale import say
 
 ID = "student_id"  # the variable, and the grade id of its cell
 MOST_INSTANCES = 20_000
@@ -31,9 +32,6 @@ LONGEST_TABLE = 1_000_000  # characters, once packed
 
 _CALL = "\n@checks.problem("
 _DEALT = re.compile(r"""personal=\(\s*["'](\w+)["'],\s*["']([\w+/=]+)["']""")
-_ID_CELL = f"""\
-# Type your student id between the quotes, and run this cell. The id decides which problem you get.
-{ID} = \"\""""
 
 
 @dataclass(frozen=True)
@@ -206,7 +204,11 @@ def _personalise(notebook: NotebookNode, deal: Deal) -> None:
     """Put the deal into the problem cells, if there are any, and ask for an id in the first."""
     if any(map(is_problem, notebook.cells)):
         deal_out(notebook.cells, deal)
-        asking = new_code_cell(_ID_CELL, id=ID)
+        request = say(
+            "Type your student id between the quotes, and run this cell. "
+            "The id decides which problem you get."
+        )
+        asking = new_code_cell(f'# {request}\n{ID} = ""', id=ID)
         role = {"solution": True, "grade": False, "locked": False, "task": False}
         asking.metadata.nbgrader = {"grade_id": ID, "schema_version": 3, **role}
         if notebook.nbformat_minor < 5:

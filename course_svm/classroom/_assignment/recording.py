@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 
 from course_svm._errors import CourseError
 from course_svm.classroom._assignment.regions import Kind, Region, SplitCell, names_in, parse
+from course_svm.locale import LANGUAGE_VARIABLE, language
 
 SECONDS = 300  # for one cell; the limit of grading is applied when the master is rehearsed
 _RECORDER = "from course_svm.checks._packed import recorded as _recorder"
@@ -107,7 +109,7 @@ def _run(sources: list[str], folder: Path, kernel: str) -> list[NotebookNode]:
             resources={"metadata": {"path": scratch}},
         )
         try:
-            return list(client.execute().cells)
+            return list(client.execute(env=os.environ | {LANGUAGE_VARIABLE: language()}).cells)
         except (CellTimeoutError, DeadKernelError) as error:
             cause = str(error).splitlines()[0]
             raise CourseError(f"The master could not be run to record it: {cause}") from error

@@ -20,6 +20,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._assignment.cells import Cells, grade_id, is_by_hand, is_key, is_test
 from course_svm.classroom._assignment.expansion import read_numbered
 from course_svm.classroom._course.folder import Course
+from course_svm.locale import say
 
 _TITLE = re.compile(
     r"^(?:[#*_ ]*(?P<name>mark(?:ing)? scheme|rubric)[*_:：. ]*|.*BEGIN MARK SCHEME.*)$",
@@ -50,7 +51,6 @@ class Item:
 
 
 Rubric = tuple[Item, ...]
-_RIGHT = Item("1", 1.0, "Your answer is right.")  # the rubric of a test that has no key
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ def schemes_in(cells: Cells) -> dict[str, Scheme]:
             scheme = parse_scheme(NotebookNode(cell, cell_type="markdown", source=source))
             models += filter(None, [scheme.model])
             if not (scheme.items or scheme.is_announced):
-                scheme = replace(scheme, items=(_RIGHT,))
+                scheme = replace(scheme, items=(Item("1", 1.0, say("Your answer is right.")),))
             model = "\n\n".join(models or code)
             schemes[grade_id(cell)] = replace(scheme, model=model, is_for_test=True)
             key, was_graded = None, True
@@ -154,7 +154,7 @@ def parse_scheme(cell: NotebookNode) -> Scheme:
         model = f"~~~python\n{model}\n~~~"
     written = _written(scheme)
     if written and all(worth <= 0 for worth, _ in written):
-        written.insert(0, (points or 1, "Full marks, before deductions."))
+        written.insert(0, (points or 1, say("Full marks, before deductions.")))
     total = sum(worth for worth, _ in written if worth > 0) or points or 1
     items = [
         _item(str(number), worth / total, words)

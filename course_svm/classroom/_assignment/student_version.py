@@ -26,6 +26,7 @@ from course_svm.classroom._assignment.version import (
     version_of,
 )
 from course_svm.classroom._course.files import read_folder
+from course_svm.locale import say
 
 IF_IT_IS_MEANT_TO = "If it is meant to fail, give the cell the tag raises-exception."
 _JUDGING = re.compile(
@@ -117,7 +118,7 @@ def _write_test(cell: NotebookNode, test: SplitCell, records: Iterator[str]) -> 
     if is_later:
         cell.metadata["course_svm"] = {"judged_later": True}
         if not is_check:
-            calls[hidden[0]] = f'print("{JUDGED_LATER}")'
+            calls[hidden[0]] = f'print("{say(JUDGED_LATER)}")'
     cell.source = test.source(lambda region: calls[region])
     try:
         parse(cell.source)

@@ -8,6 +8,7 @@ from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config, PyFileConfigLoader
 
 from course_svm._errors import CourseError
+from course_svm.locale import ENGLISH, LANGUAGE_FILE, language, language_of
 
 MANUALS = ["library", "widgets"]  # the pages of docs/ that students get
 _PACKAGE = Path(__file__).resolve().parents[2]
@@ -27,7 +28,25 @@ def lectures() -> Path:
 
 def releases() -> Path:
     """The same for the folder that holds a folder for each released assignment."""
-    return _in_exchange("outbound") or notebooks() / "assignments/release"
+    return _in_exchange("outbound") or our_releases(language())
+
+
+def our_releases(language: str) -> Path:
+    """A release is sealed, so it cannot be translated here. Each language's comes ready."""
+    edition = notebooks() / "assignments/editions" / language
+    return edition if edition.is_dir() else notebooks() / "assignments/release"
+
+
+def has_editions() -> bool:
+    """Whether the installed notebooks are ours. A handout has its instructor's in their place."""
+    return (notebooks() / "assignments/editions").is_dir()
+
+
+def language_of_class() -> str | None:
+    """That of the instructor's notebooks. None if this machine has only ours."""
+    if has_editions() and not _in_exchange("lectures"):
+        return None
+    return language_of(lectures()) if (lectures() / LANGUAGE_FILE).is_file() else ENGLISH
 
 
 def has_exchange() -> bool:

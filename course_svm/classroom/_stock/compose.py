@@ -50,6 +50,7 @@ from course_svm.classroom._stock.renaming import (
     unused,
     with_ids,
 )
+from course_svm.locale import say
 
 LEFT_OUT = "(left out)"  # stands for the number of a later question that was not picked
 
@@ -196,7 +197,7 @@ def _set_up(problem: Problem, names: dict[str, str]) -> Cells:
             )
         written = ", ".join([*map(ast.unparse, arguments), "section=True"]).replace("'", '"')
         lines.append(f"checks.unaided({written})")
-    cell = new_code_cell("\n".join(["# Set up this problem: run this cell.", *lines]))
+    cell = new_code_cell("\n".join(["# " + say("Set up this problem: run this cell."), *lines]))
     cell.metadata.jupyter = {"source_hidden": True}
     cell.source = renamed(Piece(cell, cell.source), names, {}).text
     return [_read_only(cell, "rules")] if lines else []

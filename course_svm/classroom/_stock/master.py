@@ -21,6 +21,7 @@ from course_svm.classroom._assignment.expansion.numbers import (
 )
 from course_svm.classroom._assignment.questions import without_points
 from course_svm.classroom._assignment.scopes import local_names
+from course_svm.classroom._course import editions
 from course_svm.classroom._stock.pieces import Piece, cut_up
 from course_svm.classroom._stock.plain import mark_questions
 
@@ -93,7 +94,7 @@ class Master:
 
     def __init__(self, name: str, path: Path, markers: tuple[str, str]) -> None:
         self.name, self.path, self.markers = name, path, markers
-        self.notebook = parse_notebook(path.name, path.read_bytes())
+        self.notebook = parse_notebook(path.name, editions.of_file(path))
         if not is_python(self.notebook):
             raise CourseError("It is not in Python, so what its questions need cannot be read.")
         self.is_plain = not numbered(self.notebook.cells)

@@ -6,16 +6,17 @@ from pathlib import Path
 from urllib.parse import quote
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import read_notebook
+from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.expansion.numbers import OVERVIEW
 from course_svm.classroom._assignment.questions import headings_in
-from course_svm.classroom._course import installed
+from course_svm.classroom._course import editions, installed
 from course_svm.classroom._stock.master import Question
+from course_svm.locale import listing, phrase, say
 
-_ON_PAPER = """\
+_ON_PAPER = phrase("""\
 **Every question can be done on paper.** Work it out there, and then type in your result, so that \
-a check can tell you whether it is right."""
-_HOW_TO_WORK = """\
+a check can tell you whether it is right.""")
+_HOW_TO_WORK = phrase("""\
 **How to work.**
 
 1. Run the cells in order, from the top. In each answer cell, replace \
@@ -28,7 +29,7 @@ functions on other inputs of the same kind.
 signs, or paste in a photograph of your page.
 4. Before you hand in, <span data-in-colab="run all cells, and read the table of points at the \
 end.">save the notebook and press the **Validate** button (in a terminal: \
-`course-svm check {name}.ipynb`). It runs every check from the start.</span>"""
+`course-svm check {name}.ipynb`). It runs every check from the start.</span>""")
 
 
 def opening(
@@ -38,11 +39,10 @@ def opening(
     spelt = re.sub(r"(?i)^hw\b", "homework", re.sub(r"(?<=[^\W\d_])(?=\d)|[_-]", " ", name))
     title = " ".join(title.split()) or spelt.capitalize()
     links = [_by_name(lectures, one) for one in after] or _by_number(lectures, questions)
-    listed = " and ".join(filter(None, [", ".join(links[:-1]), *links[-1:]]))
-    needs = f"**You need** {listed}. " if links else ""
-    paper = [_ON_PAPER] if all(one.suits_paper for one in questions) else []
-    how = _HOW_TO_WORK.format(name=name)
-    return "\n\n".join([f"# {title}", "<!-- @alone -->", needs + OVERVIEW, *paper, how])
+    needs = say("**You need** {lectures}. {overview}", lectures=listing(links), overview=OVERVIEW)
+    paper = [say(_ON_PAPER)] if all(one.suits_paper for one in questions) else []
+    how = say(_HOW_TO_WORK, name=name)
+    return "\n\n".join([f"# {title}", "<!-- @alone -->", needs if links else OVERVIEW, *paper, how])
 
 
 def _by_name(lectures: Path, name: str) -> str:
@@ -50,7 +50,8 @@ def _by_name(lectures: Path, name: str) -> str:
     files = _notebooks(lectures) or _notebooks(installed.notebooks() / "lectures")
     if not (file := files.get(Path(name).name.removesuffix(".ipynb"))):
         raise CourseError(f"There is no lecture called {name!r}. There are: {', '.join(files)}.")
-    titles = (one["text"] for cell in read_notebook(file).cells for one in headings_in(cell))
+    cells = parse_notebook(file.name, editions.of_file(file)).cells
+    titles = (one["text"] for cell in cells for one in headings_in(cell))
     return _link(next(titles, file.stem).strip(), file)
 
 
@@ -61,7 +62,8 @@ def _by_number(lectures: Path, questions: list[Question]) -> list[str]:
         return []
     links = []
     for number in sorted({k for one in questions for k in one.lectures}):
-        file, words = next(lectures.glob(f"{number:02}_*.ipynb"), None), f"lecture {number}"
+        file = next(lectures.glob(f"{number:02}_*.ipynb"), None)
+        words = say("lecture {number}", number=number)
         links.append(_link(words, file) if file else words)
     return links
 

@@ -9,6 +9,7 @@ from nbgrader.utils import is_task
 from course_svm.classroom._assignment.cells import Cells, asks, is_prose, is_test, points
 from course_svm.classroom._assignment.expansion.numbers import MARKER, OWN_NUMBER, numbered
 from course_svm.classroom._assignment.questions import headings_in, stretches, title_of
+from course_svm.locale import say
 
 _WORDS = "question|problem|exercise|task|part"
 _TYPED = re.compile(rf"(?i:\W*(?:{_WORDS}|q|第|问题)? ?)(?P<number>\d+(?:\.\d+)*|(?<= )[A-Z]\b)")
@@ -22,9 +23,8 @@ def mark_questions(cells: Cells) -> dict[str, str]:
     for cell, start in reversed(_unmarked_questions(cells)):
         if start is None:
             place = next(at for at, one in enumerate(cells) if one is cell)
-            cells.insert(
-                place, cell := new_markdown_cell(f"## Question {OWN_NUMBER}", id="heading")
-            )
+            title = say("Question {number}", number=OWN_NUMBER)
+            cells.insert(place, cell := new_markdown_cell(f"## {title}", id="heading"))
         _mark(cell, start or 0, "@question")
     if before:
         return before

@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 
 from course_svm.classroom._course.files import Files, inside
 from course_svm.classroom.grading._code import imported_modules
+from course_svm.locale import language
 from course_svm.publishing.wheel import our_code
 
 
@@ -32,13 +33,22 @@ _PARTS = {
     ),
     "splice": _Part(("data/splice", "data/README")),
 }
-_TO_RUN_ALONE = ("student/alone/", "student/sheet.py", "_files/folded.py", "checks/_outcome.py")
+_TO_RUN_ALONE = (
+    *("student/alone/", "student/sheet.py", "_files/folded.py", "checks/_outcome.py"),
+    "locale/__init__.py",
+)
+_ALWAYS_SAID = ("library",)  # the other catalogues are named after the folder that they are for
 _FOR_THE_GRADER = ("checks/_remote/", "__main__.py")
 _ANY_VERSION = ("ipywidgets",)  # JupyterLab needs a later one than the widgets themselves do
 
 
 def library_for(sources: list[str]) -> Files:
     starts = _TO_RUN_ALONE + tuple(start for part in _parts(sources) for start in part.paths)
+    catalogues = [
+        *_ALWAYS_SAID,
+        *(start.partition("/")[0] for start in starts if start.endswith("/")),
+    ]
+    starts += tuple(f"locale/{language()}/{name}.mo" for name in catalogues)
     chosen = {
         path: content
         for path, content in _whole().items()

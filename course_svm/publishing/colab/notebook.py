@@ -31,16 +31,17 @@ from course_svm.classroom._assignment.regions import seals_in
 from course_svm.classroom._assignment.student_version import is_judged_later
 from course_svm.classroom._course.files import Files, inside, zipped
 from course_svm.classroom._pages.pictures import Pictures
+from course_svm.locale import language, phrase, say
 from course_svm.publishing.colab.library import library_for, needs_of, packages_for, sources_in
 
-_OPENING = """\
+_OPENING = phrase("""\
 *This notebook runs alone, in Colab, VS Code or any other Jupyter. Run the set-up cell below \
 first, and again after a restart. To read the code behind a line `run_folded("name")`, run \
-`show_folded("name")` in a new cell.*"""
-_OPENING_OF_HOMEWORK = """\
+`show_folded("name")` in a new cell.*""")
+_OPENING_OF_HOMEWORK = phrase("""\
 *Running all cells goes past any question that you have not answered, and ends with a table of \
-your points.*"""
-_CLOSING = """\
+your points.*""")
+_CLOSING = phrase("""\
 ## Hand in your work
 
 First restart and run all cells, and read the table below. Then hand in this notebook as a file \
@@ -49,7 +50,7 @@ that ends in `.ipynb`, and not as a link or a PDF.
 | In | Restart and run all cells | Get the file |
 |:-|:-|:-|
 | Colab | **Runtime ▸ Restart session and run all** | **File ▸ Download ▸ Download .ipynb** |
-| VS Code | **Restart**, and then **Run All** | Save it. It is the file that you opened. |"""
+| VS Code | **Restart**, and then **Run All** | Save it. It is the file that you opened. |""")
 
 _IN_COLAB = re.compile(r'(?s)<span data-in-colab="([^"]*)">.*?</span>')
 _PICTURE = re.compile(
@@ -58,7 +59,7 @@ _PICTURE = re.compile(
     ( (?<=[<"']) [^>"'\n]+ | [^)>\s]+ )"""
 )
 _TITLE = re.compile(r"#[#% ]*(?:@title)? *(?P<words>.*)")
-_INVITATION = re.compile(r": run this cell.*")  # for a cell that unfolds on a click
+_INVITATION = phrase(": run this cell")  # for a cell that unfolds on a click
 
 
 def standing_alone(
@@ -82,12 +83,15 @@ def standing_alone(
         "questions": questions,
         "has_rule": any("checks.unaided(" in source for source in sources),
         "seconds": seconds,
+        "language": language(),
         "code": _fold(cells, {one["name"]: one["title"] for one in questions}),
         "given": [folded.key_of(cell.source) for cell in cells if not is_solution(cell)],
     }
 
-    opening = _text("opening", " ".join([_OPENING, *[_OPENING_OF_HOMEWORK] * bool(questions)]))
-    closing = _text("closing", _CLOSING)
+    opening = _text(
+        "opening", " ".join([say(_OPENING), *[say(_OPENING_OF_HOMEWORK)] * bool(questions)])
+    )
+    closing = _text("closing", say(_CLOSING))
     contents["prose"] = prose | {folded.key_of(cell.source): "" for cell in (opening, closing)}
     packed = library | inside(folded.BESIDE, carried)
     packed[folded.CONTENTS] = json.dumps(contents).encode()
@@ -95,7 +99,10 @@ def standing_alone(
     place = _below_the_title(notebook.cells)
     notebook.cells[place:place] = [opening, set_up]
     if questions:
-        notebook.cells += [closing, _code("table", folded.stand_in(folded.TABLE, "Your points"))]
+        notebook.cells += [
+            closing,
+            _code("table", folded.stand_in(folded.TABLE, say("Your points"))),
+        ]
     if notebook.nbformat_minor < 5:  # which has no ids
         for cell in notebook.cells:
             cell.pop("id", None)
@@ -163,8 +170,9 @@ def _title(cell: NotebookNode, questions: dict[str, str]) -> str:
     """A cell that its author folded shows its first line. Another's may give the answer away."""
     comment = _TITLE.match(cell.source.strip())
     if comment and comment["words"] and cell.metadata.get("jupyter", {}).get("source_hidden"):
-        return _INVITATION.sub("", comment["words"])
-    return f"Check {questions[grade_id(cell)]}" if grade_id(cell) in questions else "Run this cell"
+        return comment["words"].partition(say(_INVITATION))[0]
+    title = questions.get(grade_id(cell))
+    return say("Run this cell") if title is None else say("Check {question}", question=title)
 
 
 def _below_the_title(cells: Cells) -> int:

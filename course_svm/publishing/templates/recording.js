@@ -40,7 +40,7 @@ addEventListener("DOMContentLoaded", () => {
     const stop = () => {
       clearInterval(timer);
       timer = null;
-      playButton.textContent = "Play";
+      playButton.textContent = playButton.dataset.play;
     };
     // Returns whether there was a frame to go to.
     const move = (by) => {
@@ -56,7 +56,7 @@ addEventListener("DOMContentLoaded", () => {
     const play = () => {
       move(slider.value === slider.max ? -frames.length : 1);
       timer = setInterval(() => move(1) || stop(), FRAME_MILLISECONDS);
-      playButton.textContent = "Stop";
+      playButton.textContent = playButton.dataset.stop;
     };
     const preload = () => frames.forEach((frame) => (new Image().src = frame.picture));
 

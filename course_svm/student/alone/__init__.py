@@ -5,12 +5,14 @@ It travels inside the notebook, so it imports nothing of ours that the notebook 
 
 import builtins
 import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from course_svm._files.folded import BESIDE, CONTENTS, TABLE, folded_in, unfolded
+from course_svm.locale import LANGUAGE_VARIABLE, say
 from course_svm.student.alone.packages import name_missing_package, require_packages
 
 _UNPACKED = Path(__file__).parents[3]
@@ -19,6 +21,7 @@ _UNPACKED = Path(__file__).parents[3]
 def start() -> None:
     """The set-up cell calls this, as often as it is run."""
     contents = json.loads((_UNPACKED / CONTENTS).read_bytes())
+    os.environ[LANGUAGE_VARIABLE] = contents["language"]
     require_packages(contents["needs"])
     _put_files_beside()
     from course_svm.student.alone.homework import Homework  # only now, since it needs numpy
@@ -39,11 +42,13 @@ def start() -> None:
 
     def run_folded(name: str) -> None:
         """Runs a folded cell. It must stand alone on its line, as in that cell."""
-        raise LookupError(f"No folded cell was run for {name!r}. Undo your change to this line.")
+        raise LookupError(
+            say("No folded cell was run for {name!r}. Undo your change to this line.", name=name)
+        )
 
     def show_folded(name: str) -> None:
         """Print the code of the cell that says `run_folded(name)`."""
-        print(code.get(name) or f"The folded cells are called: {', '.join(code)}.")
+        print(code.get(name) or say("The folded cells are called: {names}.", names=", ".join(code)))
 
     def before_a_cell(info: Any) -> None:
         if homework and info.store_history:  # editors also run code of their own
@@ -59,7 +64,7 @@ def start() -> None:
     _put_in(shell.input_transformers_cleanup, unfold)
     _put_in(shell.events.callbacks["pre_run_cell"], before_a_cell)
     _put_in(shell.events.callbacks["post_run_cell"], after_a_cell)
-    print("Ready.")
+    print(say("Ready."))
 
 
 def _put_in(hooks: list[Callable[..., Any]], hook: Callable[..., Any]) -> None:
@@ -77,6 +82,9 @@ def _put_files_beside() -> None:
             theirs.write_bytes(ours.read_bytes())
         elif theirs.read_bytes() != ours.read_bytes():
             print(
-                f"The file {theirs} here is not the one that came with this notebook. "
-                "To get that one, rename yours and run this cell again."
+                say(
+                    "The file {file} here is not the one that came with this notebook. "
+                    "To get that one, rename yours and run this cell again.",
+                    file=theirs,
+                )
             )

@@ -9,25 +9,29 @@ from typing import Any
 
 from course_svm._files.folded import folded_in, is_only_a_stand_in, key_of
 from course_svm.checks._outcome import Outcome, Result
+from course_svm.locale import phrase, say
 from course_svm.student.sheet import STANDINGS, Row, Sheet, Standing
 
-_BLANK = (
+_BLANK = phrase(
     "Not answered yet. The code stopped at `raise NotImplementedError()`. Put your answer in "
     "place of that line."
 )
-_AFTER_A_BLANK = "Not attempted. The answer above is blank, and so: {error}"
-_CHANGED = "Take your own lines out of this check's cell, and run it again."
-_SLOW = "The cell that begins {words!r} took {took:.0f} s. The grader stops a cell after {most} s."
-_LATEST = (
+_AFTER_A_BLANK = phrase("Not attempted. The answer above is blank, and so: {error}")
+_CHANGED = phrase("Take your own lines out of this check's cell, and run it again.")
+_SLOW = phrase(
+    "The cell that begins {words!r} took {took:.0f} s. The grader stops a cell after {most} s."
+)
+_LATEST = phrase(
     "Each row is the latest run of its check. The grader starts afresh and goes from the top, so "
     "restart and run all cells before you trust this table."
 )
-_BY_HAND = "This table cannot see your written answers, so look over them yourself."
-_RULE = (
+_BY_HAND = phrase("This table cannot see your written answers, so look over them yourself.")
+_RULE = phrase(
     "This table cannot see where an answer came from. The grader can, and gives no points for one "
     "that comes from a library which its problem forbids."
 )
-_ERROR = "There was an error in the cell that begins {words!r}. {error}"
+_ERROR = phrase("There was an error in the cell that begins {words!r}. {error}")
+_HEADS = phrase("Question"), phrase("Result"), phrase("Points")
 _COLOURS = {"green": "#2e9e44", "red": "#e5484d", "yellow": "#c77700", "": "inherit"}
 _CELL = "padding: 0.25em 0.6em; text-align: left; vertical-align: top; border-top: 1px solid #8884"
 
@@ -55,14 +59,14 @@ class Homework:
         words = cell.strip().partition("\n")[0].removeprefix("# @title ")[:40]
         for test in self._tests_in(cell):
             # Under `%%time`, or with a line below it, the cell does not end as its check does.
-            changed = Row(test["title"], Standing.NOT_RUN, 0, test["points"], _CHANGED)
+            changed = Row(test["title"], Standing.NOT_RUN, 0, test["points"], say(_CHANGED))
             row = self._row(test, error, result.result) if is_only_a_stand_in(cell) else changed
             self.rows[test["name"]] = row
         if error and not self._is_a_test and self._outcome(error).result is not Result.UNANSWERED:
-            self._mishaps.append(_ERROR.format(words=words, error=_described(error)))
+            self._mishaps.append(say(_ERROR, words=words, error=_described(error)))
         took, most = time.monotonic() - self._began, self._contents["seconds"]
         if most and took > most:
-            self._mishaps.append(_SLOW.format(words=words, took=took, most=most))
+            self._mishaps.append(say(_SLOW, words=words, took=took, most=most))
         if not (folded_in(cell) or key_of(cell) in self._contents["given"]):
             self._follows_a_blank = isinstance(error, NotImplementedError)
         if isinstance(error, Exception):  # and not the stop button
@@ -70,9 +74,9 @@ class Homework:
 
     def show_table(self) -> None:
         rows = [self.rows.get(one["name"]) or _waiting(one) for one in self._questions]
-        remarks = [_LATEST]
-        remarks += [_BY_HAND] if any(one["is_by_hand"] for one in self._questions) else []
-        remarks += [_RULE] if self._contents["has_rule"] else []
+        remarks = [say(_LATEST)]
+        remarks += [say(_BY_HAND)] if any(one["is_by_hand"] for one in self._questions) else []
+        remarks += [say(_RULE)] if self._contents["has_rule"] else []
         sheet, self._mishaps = Sheet(rows, [*dict.fromkeys(self._mishaps), *remarks]), []
         self._shell.display_pub.publish({"text/plain": _text(sheet), "text/html": _page(sheet)})
 
@@ -81,9 +85,9 @@ class Homework:
         if hasattr(error, "_render_traceback_"):
             lines = error._render_traceback_()
         elif isinstance(error, NotImplementedError):
-            lines = [_BLANK]
+            lines = [say(_BLANK)]
         elif is_blank:
-            lines = [_AFTER_A_BLANK.format(error=error)]
+            lines = [say(_AFTER_A_BLANK, error=error)]
         elif isinstance(error, SyntaxError):
             lines = self._shell.SyntaxTB.structured_traceback(kind, error, [])
         else:
@@ -135,11 +139,11 @@ def _described(error: BaseException) -> str:
 def _text(sheet: Sheet) -> str:
     rows = [f"{row.title} | {row.standing.words} | {row.points}" for row in sheet.rows]
     below = [sheet.tally, sheet.total, *sheet.remarks]
-    return "\n".join(["Question | Result | Points", *rows, *below])
+    return "\n".join([" | ".join(map(say, _HEADS)), *rows, *below])
 
 
 def _page(sheet: Sheet) -> str:
-    heads = "".join(f'<th style="{_CELL}">{one}</th>' for one in ("Question", "Result", "Points"))
+    heads = "".join(f'<th style="{_CELL}">{say(one)}</th>' for one in _HEADS)
     rows = "".join(
         f'<tr><td style="{_CELL}">{html.escape(row.title)}'
         f'<div style="white-space: pre-wrap; opacity: 0.8">{html.escape(row.message)}</div></td>'

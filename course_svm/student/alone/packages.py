@@ -4,6 +4,7 @@ import re
 from importlib.metadata import PackageNotFoundError, version
 
 from course_svm._errors import CourseError
+from course_svm.locale import say
 
 
 class MissingPackages(CourseError):
@@ -15,26 +16,30 @@ def require_packages(needs: dict[str, str]) -> None:
     """`needs` gives each package's oldest version that was tried, if that is known."""
     have = {name: _version(name) for name in needs}
     if missing := [name for name in needs if have[name] is None]:
-        raise MissingPackages(
-            f"This notebook needs packages that are not installed: {', '.join(missing)}.\n"
-            f"{_how_to('install', missing)}"
+        lack = say(
+            "This notebook needs packages that are not installed: {names}.",
+            names=", ".join(missing),
         )
+        raise MissingPackages(f"{lack}\n{_how_to('install', missing)}")
     if old := [name for name in needs if _numbers(have[name]) < _numbers(needs[name])]:
-        print(
-            f"These packages are older than any that the course was tried with: {', '.join(old)}. "
-            f"That matters only if a cell fails.\n{_how_to('install --upgrade', old)}"
+        warning = say(
+            "These packages are older than any that the course was tried with: {names}. "
+            "That matters only if a cell fails.",
+            names=", ".join(old),
         )
+        print(f"{warning}\n{_how_to('install --upgrade', old)}")
 
 
 def name_missing_package(error: BaseException | None, packages: dict[str, str]) -> None:
     """Only for a module that the course imports: a mistyped name may be a stranger's package."""
     if isinstance(error, ModuleNotFoundError) and (package := packages.get(error.name or "")):
-        print(f"\nThis needs the package {package}.\n{_how_to('install', [package])}")
+        lack = say("This needs the package {package}.", package=package)
+        print(f"\n{lack}\n{_how_to('install', [package])}")
 
 
 def _how_to(verb: str, packages: list[str]) -> str:
     command = f"%pip {verb} {' '.join(packages)}"
-    return f"Run this line in a new cell, and then run all cells again:\n\n    {command}"
+    return say("Run this line in a new cell, and then run all cells again:") + f"\n\n    {command}"
 
 
 def _version(package: str) -> str | None:

@@ -24,6 +24,7 @@ from course_svm.classroom._assignment.cells import (
 )
 from course_svm.classroom._assignment.expansion.points import POINTS, states_points
 from course_svm.classroom._assignment.questions import headings_in
+from course_svm.locale import phrase, say, say_count
 
 OWN_NUMBER, OVERVIEW = "{{#}}", "{{=overview}}"
 MARKER = re.compile(r"\s*<!-- *@(?P<kind>question|part)\b(?P<words>[^>]*?) *-->")
@@ -39,7 +40,10 @@ _EXAMPLES = {
     "question": "<!-- @question lecture=2,4 minutes=10 paper=yes room=8 needs=an_id -->",
     "part": "<!-- @part id=a_name lecture=2 -->",
 }
-_COUNTS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_COUNTS = [
+    *(phrase("one"), phrase("two"), phrase("three"), phrase("four"), phrase("five")),
+    *(phrase("six"), phrase("seven"), phrase("eight"), phrase("nine")),
+]
 
 
 @dataclass(eq=False)
@@ -131,9 +135,9 @@ def without_absent(text: str, present: Collection[str]) -> str:
 def about(minutes: int) -> str:
     """A time to allow, no more exact than such a guess can be."""
     if minutes <= 85:
-        return f"{-(-minutes // 5) * 5} minutes"
+        return say("{minutes} minutes", minutes=-(-minutes // 5) * 5)
     halves = round(minutes / 30)
-    return f"{halves // 2}{'½' * (halves % 2)} hours"
+    return say("{hours} hours", hours=f"{halves // 2}{'½' * (halves % 2)}")
 
 
 def _read(marker: re.Match[str]) -> dict[str, str]:
@@ -169,11 +173,14 @@ def _heading(one: Numbered, is_on_paper: bool) -> str:
     """A heading that has blanks of its own gets nothing added, so it can be in any language."""
     text = one.heading["text"].strip()
     if OWN_NUMBER not in text:
-        text = f"Part {OWN_NUMBER}. {text}" if one.is_part else f"{OWN_NUMBER} {text}"
+        part = say("Part {number}. {title}", number=OWN_NUMBER, title=text)
+        text = part if one.is_part else f"{OWN_NUMBER} {text}"
     graded = [cell for cell in one.asking if points(cell)]
     if graded and not states_points(text):
-        by_hand = ", marked by a person" if all(map(is_by_hand, graded)) and not is_on_paper else ""
-        text += f" ({POINTS} points{by_hand})"
+        if all(map(is_by_hand, graded)) and not is_on_paper:
+            text = say("{title} ({points} points, marked by a person)", title=text, points=POINTS)
+        else:
+            text = say("{title} ({points} points)", title=text, points=POINTS)
     return text.replace(OWN_NUMBER, one.number)
 
 
@@ -181,25 +188,45 @@ def _open_tests(question: Numbered) -> None:
     """A check is folded, so that students see its verdict. Its first line says what it is."""
     for cell in filter(is_test, question.asking):
         if "@checks.run" in cell.source and not cell.source.startswith("# "):
-            opening = f"# Check {OWN_NUMBER} ({POINTS} points): run this cell, or click to read it."
-            cell.source = f"{opening}\n{cell.source}"
+            opening = say(
+                "Check {number} ({points} points): run this cell, or click to read it.",
+                number=OWN_NUMBER,
+                points=POINTS,
+            )
+            cell.source = f"# {opening}\n{cell.source}"
             cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
         cell.source = cell.source.replace(OWN_NUMBER, question.number)
 
 
 def _overview(questions: list[Numbered]) -> str:
-    graded = [cell for one in questions for cell in one.asking if points(cell)]
+    worth = _worth([cell for one in questions for cell in one.asking if points(cell)])
+    minutes = [int(one.settings.get("minutes", 0)) for one in questions]
+    if not all(minutes):
+        return worth
+    return say("Allow about {time}. {worth}", time=about(sum(minutes)), worth=worth)
+
+
+def _worth(graded: Cells) -> str:
     written = list(filter(is_by_hand, graded))
     total, by_hand = sum(map(points, graded)), sum(map(points, written))
-    minutes = [int(one.settings.get("minutes", 0)) for one in questions]
-    time = f"Allow about {about(sum(minutes))}. " if all(minutes) else ""
     if total == 1:
-        return f"{time}There is 1 point."
+        return say("There is 1 point.")
     if not written:
-        return f"{time}There are {total:g} points, all from the checks."
-    many = _COUNTS[len(written)] if len(written) < len(_COUNTS) else len(written)
-    answers = f"{many} written answer{'s' * (len(written) > 1)} that a person reads"
+        return say("There are {total:g} points, all from the checks.", total=total)
+    many = say(_COUNTS[len(written) - 1]) if len(written) <= len(_COUNTS) else len(written)
+    blanks = {"total": total, "checked": total - by_hand, "by_hand": by_hand, "many": many}
     if by_hand == total:
-        return f"{time}There are {total:g} points, for {answers}."
-    shares = f"{total - by_hand:g} from the checks, and {by_hand:g} for {answers}"
-    return f"{time}There are {total:g} points: {shares}."
+        return say_count(
+            "There are {total:g} points, for {many} written answer that a person reads.",
+            "There are {total:g} points, for {many} written answers that a person reads.",
+            len(written),
+            **blanks,
+        )
+    return say_count(
+        "There are {total:g} points: {checked:g} from the checks, "
+        "and {by_hand:g} for {many} written answer that a person reads.",
+        "There are {total:g} points: {checked:g} from the checks, "
+        "and {by_hand:g} for {many} written answers that a person reads.",
+        len(written),
+        **blanks,
+    )

@@ -1,0 +1,45 @@
+"""Our lectures and masters, in the language of the course or workspace that is to get them."""
+
+from pathlib import Path
+
+from course_svm._errors import CourseError
+from course_svm.classroom._course import installed
+from course_svm.classroom._course.files import Files
+from course_svm.locale import CATALOGUES, ENGLISH, language, languages
+
+
+def named(typed: str) -> str:
+    """The language that `zh`, `ZH` or `zh-CN` stands for."""
+    code = typed.strip().casefold().replace("_", "-")
+    code = code.removesuffix("-cn").removesuffix("-hans")
+    if code not in languages():
+        raise CourseError(
+            f"There is no edition in {typed!r}. Choose from: {', '.join(languages())}."
+        )
+    return code
+
+
+def of_file(path: Path) -> bytes:
+    """Only our own notebooks are translated. Anyone else's are as their author wants them."""
+    content = path.read_bytes()
+    if language() == ENGLISH or not (catalogues := _catalogues_for(path)):
+        return content
+    from course_svm.locale.catalogues import known_in, translated  # English needs no Babel
+
+    return translated(content, known_in(catalogues))
+
+
+def of_folder(folder: Path, files: Files) -> Files:
+    """`files` were read from `folder`."""
+    return files | {name: of_file(folder / name) for name in files if name.endswith(".ipynb")}
+
+
+def _catalogues_for(path: Path) -> list[Path]:
+    if path.suffix != ".ipynb":
+        return []
+    if path.parent == installed.notebooks() / "lectures" and installed.has_editions():
+        return [CATALOGUES / language() / "lectures" / f"{path.stem}.po"]
+    folder = path.parent.parent.parent / "locale" / language()
+    if folder.is_dir() and (folder.parents[1] / "attempts").is_dir():  # as in `installed.masters`
+        return [folder / f"{path.stem}.po", *sorted(folder.glob("*.po"))]  # it may be composed
+    return []
