@@ -14,6 +14,8 @@ from typing import Any
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
+from course_svm.locale import say
+
 __all__ = ["Derivation", "Step", "derive_dual", "derive_one_class_dual", "derive_regression_dual"]
 
 _i, _j, _k, _n, _d = sp.symbols("i j k n d", integer=True)
@@ -66,11 +68,11 @@ def derive_dual(soft: bool = False) -> Derivation:
 
     board = _Blackboard(L)
     best_w = board.minimise_over_weights()
-    by_b = board.minimise_over_offset(_b, "the bias")
+    by_b = board.minimise_over_offset(_b, say("the bias"))
     board.constraints.append(_alpha[_i] >= 0)
     if soft:
         board.minimise_over_slack(_xi[_i], _mu[_i], _alpha[_i])
-    board.drop_offset(_b, by_b, "The bias")
+    board.drop_offset(_b, by_b, say("The bias"))
     return board.substitute_weights(best_w)
 
 
@@ -94,16 +96,18 @@ def derive_regression_dual() -> Derivation:
     board.minimise_over_slack(_xi_star[_i], _mu_star[_i], _alpha_star[_i])
 
     difference = board.note(
-        "Except beside the tube's half-width, the two multipliers of a point occur only as a "
-        "difference. Give it a name.",
+        say(
+            "Except beside the tube's half-width, the two multipliers of a point occur only as a "
+            "difference. Give it a name."
+        ),
         sp.Eq(_beta[_i], _alpha[_i] - _alpha_star[_i]),
     )
     rest, tube = board.L.as_independent(_epsilon)
-    board.rewrite("Use that name.", rest.subs(_alpha[_i], _beta[_i] + _alpha_star[_i]) + tube)
+    board.rewrite(say("Use that name."), rest.subs(_alpha[_i], _beta[_i] + _alpha_star[_i]) + tube)
 
     best_w = board.minimise_over_weights()
-    by_b = board.minimise_over_offset(_b, "the bias")
-    board.drop_offset(_b, by_b, "The bias")
+    by_b = board.minimise_over_offset(_b, say("the bias"))
+    board.drop_offset(_b, by_b, say("The bias"))
     board.constraints.append(difference)
     return board.substitute_weights(best_w)
 
@@ -121,10 +125,10 @@ def derive_one_class_dual() -> Derivation:
 
     board = _Blackboard(objective + _alpha[_i] * (shortfall - _xi[_i]) - _mu[_i] * _xi[_i])
     best_w = board.minimise_over_weights()
-    by_rho = board.minimise_over_offset(_rho, "the offset")
+    by_rho = board.minimise_over_offset(_rho, say("the offset"))
     board.constraints.append(_alpha[_i] >= 0)
     board.minimise_over_slack(_xi[_i], _mu[_i], _alpha[_i])
-    board.drop_offset(_rho, by_rho, "The offset")
+    board.drop_offset(_rho, by_rho, say("The offset"))
     return board.substitute_weights(best_w)
 
 
@@ -135,8 +139,10 @@ class _Blackboard:
         self.steps: list[Step] = []
         self.constraints: list[Any] = []
         self.lagrangian = self.rewrite(
-            "Add each constraint to the objective, times a multiplier that may not be negative, "
-            "and multiply out. This is the Lagrangian.",
+            say(
+                "Add each constraint to the objective, times a multiplier that may not be "
+                "negative, and multiply out. This is the Lagrangian."
+            ),
             L,
         )
 
@@ -150,53 +156,62 @@ class _Blackboard:
 
     def minimise_over_weights(self) -> sp.Expr:
         by_w = self.L.diff(_w[_k])
-        self.note("Differentiate by one weight.", _summed(by_w, _k), _partial(_w[_k]))
+        self.note(say("Differentiate by one weight."), _summed(by_w, _k), _partial(_w[_k]))
         (best,) = sp.solve(by_w, _w[_k])
-        self.note("At the minimum that derivative is zero. Solve for it.", _summed(best, _k), "w_k")
+        self.note(
+            say("At the minimum that derivative is zero. Solve for it."), _summed(best, _k), "w_k"
+        )
         return best
 
     def minimise_over_offset(self, offset: sp.Symbol, name: str) -> sp.Expr:
         derivative = self.L.diff(offset)
-        self.note(f"Differentiate by {name}.", _summed(derivative), _partial(offset))
+        self.note(say("Differentiate by {name}.", name=name), _summed(derivative), _partial(offset))
         constant, term = derivative.as_independent(_i, as_Add=True)
         if term.could_extract_minus_sign():
             constant, term = -constant, -term
         balance = sp.Eq(_summed(term), -constant)
-        self.note("That is zero too, which constrains the multipliers.", balance)
+        self.note(say("That is zero too, which constrains the multipliers."), balance)
         self.constraints.insert(0, balance)
         return derivative
 
     def minimise_over_slack(self, xi: sp.Expr, mu: sp.Expr, alpha: sp.Expr) -> None:
         by_xi, name = self.L.diff(xi), _name(mu)
-        self.note("Differentiate by one slack.", by_xi, _partial(xi))
+        self.note(say("Differentiate by one slack."), by_xi, _partial(xi))
         (best_mu,) = sp.solve(by_xi, mu)
-        self.note("Set that to zero and solve for the slack's own multiplier.", best_mu, name)
+        self.note(say("Set that to zero and solve for the slack's own multiplier."), best_mu, name)
         box = alpha <= sp.solve(best_mu, alpha)[0]  # mu falls as alpha rises, and is 0 here
-        self.note(rf"Since ${name} \ge 0$, each multiplier has a ceiling.", box)
+        self.note(say("Since {sign}, each multiplier has a ceiling.", sign=rf"${name} \ge 0$"), box)
         self.constraints.append(box)
         self.rewrite(
-            f"Substitute ${name}$ in the Lagrangian. Every ${_name(xi)}$ cancels.",
+            say(
+                "Substitute {mu} in the Lagrangian. Every {xi} cancels.",
+                mu=f"${name}$",
+                xi=f"${_name(xi)}$",
+            ),
             self.L.subs(mu, best_mu),
         )
 
     def drop_offset(self, offset: sp.Symbol, derivative: sp.Expr, name: str) -> None:
-        explanation = f"{name} multiplies a sum that is zero, so its term goes."
+        explanation = say("{name} multiplies a sum that is zero, so its term goes.", name=name)
         self.rewrite(explanation, self.L - offset * derivative)
 
     def substitute_weights(self, best_w: sp.Expr) -> Derivation:
         # Each copy of the sum that replaces w_k needs an index that its term does not use yet.
         other_w = best_w.subs(_i, _j)
         terms = [t.subs(_w[_k] ** 2, best_w * other_w).subs(_w[_k], other_w) for t in self.L.args]
-        self.note("Substitute the weights.", _side_by_side([_summed(t) for t in terms]), "L")
+        self.note(say("Substitute the weights."), _side_by_side([_summed(t) for t in terms]), "L")
         dual = self.note(
-            r"Collect like terms. The sum over $k$ is the inner product $x_i \cdot x_j$, and only "
-            "the multipliers are left. This is the dual objective.",
+            say(
+                r"Collect like terms. The sum over $k$ is the inner product $x_i \cdot x_j$, and "
+                "only the multipliers are left. This is the dual objective."
+            ),
             _summed(sp.Add(*terms)),
             r"D(\alpha)",
         )
         constraints = tuple(self.constraints)
         self.note(
-            "Maximise it subject to the constraints that we met on the way.", sp.Tuple(*constraints)
+            say("Maximise it subject to the constraints that we met on the way."),
+            sp.Tuple(*constraints),
         )
         return Derivation(tuple(self.steps), self.lagrangian, dual, constraints)
 

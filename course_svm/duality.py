@@ -23,6 +23,7 @@ from course_svm._numerics.tiles import expand
 from course_svm.geometry import Hyperplane
 from course_svm.kernels import Linear
 from course_svm.kkt import KKTReport, bias_interval, kinds_of_point
+from course_svm.locale import phrase, say
 from course_svm.problem import Problem
 
 __all__ = ["Solution", "dual_objective", "primal_objective"]
@@ -69,7 +70,7 @@ class Solution:
     alpha: Array
     _scores: Array  # w.phi(x_i) at each training point: f without b
     _w: Array | None = None
-    solver: str = "given multipliers"
+    solver: str = phrase("given multipliers")
     steps: int = 0
 
     @classmethod
@@ -206,18 +207,26 @@ class Solution:
     def _table(self) -> ResultTable:
         low, high = self.b_interval
         free, bound = (np.sum(self.kinds == kind) for kind in ("free", "bound"))
+        b = say("{b}, from [{low}, {high}]", b=show(self.b), low=show(low), high=show(high))
+        support = say(
+            "{support} of {n}: {free} free, {bound} at C",
+            support=free + bound,
+            n=self.problem.n,
+            free=free,
+            bound=bound,
+        )
         rows = [
             *([] if self._w is None else [("w", self._w)]),
-            ("b", f"{show(self.b)}, from [{show(low)}, {show(high)}]" if low < high else self.b),
-            ("margin 1/|w|", self.margin),
-            ("support vectors", f"{free + bound} of {self.problem.n}: {free} free, {bound} at C"),
-            ("their rows", self.support),
-            ("their alpha", self.alpha[self.support]),
-            ("primal objective", self.primal),
-            ("dual objective", self.dual),
-            ("relative gap", f"{self.relative_gap:.1g}"),
+            ("b", b if low < high else self.b),
+            (say("margin 1/|w|"), self.margin),
+            (say("support vectors"), support),
+            (say("their rows"), self.support),
+            (say("their alpha"), self.alpha[self.support]),
+            (say("primal objective"), self.primal),
+            (say("dual objective"), self.dual),
+            (say("relative gap"), f"{self.relative_gap:.1g}"),
         ]
-        return ResultTable(f"{self.problem}: {self.solver}", [], rows)
+        return ResultTable(f"{self.problem}: {say(self.solver)}", [], rows)
 
     def __repr__(self) -> str:
         return self._table().text()

@@ -12,6 +12,7 @@ from course_svm._numerics.arrays import Array
 from course_svm._numerics.rational import as_fraction, as_fractions
 from course_svm.duality import Solution
 from course_svm.kernels import RBF, Kernel, Linear
+from course_svm.locale import phrase
 from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers.guards import refuse_conflicts, require_classification
 
@@ -39,7 +40,7 @@ def solve_exact(problem: Problem) -> Solution:
     K = _rational_kernel(problem.kernel).matrix(X, X) + Fraction(0)  # no entry stays an int
     beta, pivots = _remembered(tuple(map(tuple, K)), tuple(y), tuple(as_fractions(problem.C)))
     w = beta @ X if isinstance(problem.kernel, Linear) else None
-    return Solution(problem, beta * y, K @ beta, w, "exact", pivots)
+    return Solution(problem, beta * y, K @ beta, w, phrase("exact"), pivots)
 
 
 def practice_problem(seed: int = 0, n: int = 5) -> Solution:
@@ -109,7 +110,7 @@ def _maximise(K: Array, y: Array, C: Array) -> tuple[Array, int]:
         to_wall, blocker = _first_wall(beta, direction, low, high)
         length = min(to_line, to_wall)
         if length == np.inf:
-            raise NotSeparableError("the convex hulls of the two classes meet")
+            raise NotSeparableError(phrase("the convex hulls of the two classes meet"))
         beta = beta + length * direction
         pivots += 1
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from course_svm._numerics.arrays import Array
 from course_svm._numerics.tables import ResultTable, show
+from course_svm.locale import phrase, say
 
 __all__ = ["KKTReport"]
 
 _MAX_ROWS_SHOWN = 20
-_RELATION = {"non-support": "≥", "free": "=", "bound": "≤"}
+_RELATION = {phrase("non-support"): "≥", phrase("free"): "=", phrase("bound"): "≤"}
 
 
 def kinds_of_point(alpha: Array, C: Array) -> Array:
@@ -71,28 +72,41 @@ class KKTReport:
         balanced = abs(self.balance - self.total) <= self.tol * self.alpha.max()
         return bool(self.in_box.all() and balanced and self.violations.max() <= self.tol)
 
+    def _verdict(self) -> str:
+        if self.satisfied:
+            verdict = say(
+                "The KKT conditions hold to {tol:g}: "
+                "the worst violation is {worst:.2g}, and sum alpha y = {balance}."
+            )
+        else:
+            verdict = say(
+                "The KKT conditions do not hold to {tol:g}: "
+                "the worst violation is {worst:.2g}, and sum alpha y = {balance}."
+            )
+        worst, balance = float(self.violations.max()), show(_without_dust(self.balance))
+        return verdict.format(tol=self.tol, worst=worst, balance=balance)
+
     def _table(self) -> ResultTable:
         kinds, slack = self.kinds, np.maximum(0, self.required - self.margins)
         required = np.broadcast_to(self.required, slack.shape).tolist()
         holds = (self.violations <= self.tol) & self.in_box
         # Where not every row fits, failures come first and support vectors next.
         shown = np.sort(np.lexsort((self.alpha <= 0, holds))[:_MAX_ROWS_SHOWN])
-        title = (
-            f"The KKT conditions {'hold' if self.satisfied else 'do not hold'} to {self.tol:g}: "
-            f"the worst violation is {float(self.violations.max()):.2g}, "
-            f"and sum alpha y = {show(_without_dust(self.balance))}."
-        )
+        title = self._verdict()
         if len(shown) < len(holds):
-            title += f" These are {len(shown)} of the {len(holds)} points."
-        header = ["row", "y", "alpha", "y f(x)", "slack", "kind", "requires", "holds"]
+            title += " " + say(
+                "These are {shown} of the {n} points.", shown=len(shown), n=len(holds)
+            )
+        header = [say("row"), "y", "alpha", "y f(x)", say("slack")]
+        header += [say("kind"), say("requires"), say("holds")]
         rows = [
             [
                 *(i, f"{self.y[i]:+d}", self.alpha[i]),
-                *(_without_dust(self.margins[i]), _without_dust(slack[i]), kinds[i]),
+                *(_without_dust(self.margins[i]), _without_dust(slack[i]), say(kinds[i])),
                 f"y f(x) {_RELATION[kinds[i]]} {show(required[i])}"
                 if self.in_box[i]
                 else "0 ≤ alpha ≤ C",
-                "yes" if holds[i] else "NO",
+                say("yes") if holds[i] else say("NO"),
             ]
             for i in shown
         ]

@@ -16,6 +16,7 @@ from course_svm._numerics.arrays import (
     require_finite,
 )
 from course_svm.kernels import Kernel, Linear, from_function
+from course_svm.locale import phrase, say
 
 __all__ = ["NotSeparableError", "Problem"]
 
@@ -31,10 +32,13 @@ class NotSeparableError(ValueError):
         super().__init__(reason, rows)
 
     def __str__(self) -> str:
-        reason = self.reason or "the classes overlap, or the gap is too thin for floating point"
-        return (
-            f"The data are not separable with this kernel: {reason.format(*self.rows)}. "
-            "Use a finite C, which lets points violate the margin."
+        reason = self.reason or phrase(
+            "the classes overlap, or the gap is too thin for floating point"
+        )
+        return say(
+            "The data are not separable with this kernel: {reason}. "
+            "Use a finite C, which lets points violate the margin.",
+            reason=say(reason).format(*self.rows),
         )
 
 

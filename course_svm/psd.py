@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from course_svm._numerics.arrays import Array
 from course_svm.kernels import from_function
+from course_svm.locale import say
 
 __all__ = ["Verdict", "check_matrix", "refute_kernel"]
 
@@ -37,15 +38,27 @@ class Verdict:
 
     def __repr__(self) -> str:
         if not self.refuted:
-            return (
+            return say(
                 "Not refuted: the matrix is symmetric and its smallest eigenvalue is "
-                f"{self.eigenvalues[0]:.3g}. Round-off could explain {-self.tolerance:.1g}."
+                "{least:.3g}. Round-off could explain {limit:.1g}.",
+                least=self.eigenvalues[0],
+                limit=-self.tolerance,
             )
-        where = "" if self.points is None else f" by the points {self.points.tolist()}"
+        if self.points is None:
+            return say("Refuted: {evidence}.", evidence=self._evidence())
+        return say(
+            "Refuted by the points {points}: {evidence}.",
+            points=self.points.tolist(),
+            evidence=self._evidence(),
+        )
+
+    def _evidence(self) -> str:
         if self.symmetric and (z := self.witness) is not None:
-            return f"Refuted{where}: z = {z.round(4).tolist()} gives z'Kz = {z @ self.K @ z:.4g}."
+            value = z @ self.K @ z
+            return say("z = {z} gives z'Kz = {value:.4g}", z=z.round(4).tolist(), value=value)
         i, j = np.unravel_index(np.abs(self.K - self.K.T).argmax(), self.K.shape)
-        return f"Refuted{where}: K[{i}, {j}] = {self.K[i, j]}, but K[{j}, {i}] = {self.K[j, i]}."
+        one, other = f"K[{i}, {j}] = {self.K[i, j]}", f"K[{j}, {i}] = {self.K[j, i]}"
+        return say("{entry}, but {mirrored}", entry=one, mirrored=other)
 
 
 def check_matrix(K: ArrayLike, rtol: float | None = None) -> Verdict:

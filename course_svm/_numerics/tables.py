@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -25,8 +26,8 @@ class ResultTable:
 
     def text(self) -> str:
         cells = [[show(cell) for cell in row] for row in (self.header, *self.rows) if row]
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+        widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+        lines = ("  ".join(map(_padded, row, widths)).rstrip() for row in cells)
         return "\n".join([self.title, *lines])
 
     def html(self) -> str:
@@ -40,3 +41,12 @@ class ResultTable:
             f"<p><b>{escape(self.title)}</b></p>"
             f'<table style="margin-left:0">{head}<tbody>{body}</tbody></table>'
         )
+
+
+def _width(text: str) -> int:
+    """In columns, of which a Chinese character takes two."""
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def _padded(text: str, width: int) -> str:
+    return text + " " * (width - _width(text))

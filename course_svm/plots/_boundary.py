@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from course_svm.duality import Solution
 from course_svm.kernels import Linear
+from course_svm.locale import say
 from course_svm.plots._grid import Function, on_grid
 from course_svm.plots._layout import frame_table, in_the_plane
 from course_svm.plots._models import Model, as_input, fitted, is_model, kept_points, multipliers_of
@@ -104,7 +105,7 @@ def _regions(ax: Axes, model: Model, resolution: int) -> None:
         contours = _contours(x1, x2, winner == k)
         _tint(ax, contours, 0.5, np.inf, color, 0.18)
         edges.append(_curves(contours, [0.5]))
-    ax.add_artist(Line2D(*np.hstack(edges), label="boundary", color=INK, linewidth=1))
+    ax.add_artist(Line2D(*np.hstack(edges), label=say("boundary"), color=INK, linewidth=1))
 
 
 def _contours(x1: np.ndarray, x2: np.ndarray, values: np.ndarray) -> Any:

@@ -6,18 +6,19 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon, Rectangle
 from numpy.typing import ArrayLike
 
+from course_svm.locale import phrase, say
 from course_svm.plots._layout import frame, in_the_plane
 from course_svm.plots._lines import segments
 from course_svm.plots._style import GOOD, INK, MUTED
 
 
-def feasible_region(ax: Axes, G: ArrayLike, h: ArrayLike, label: str = "feasible") -> None:
+def feasible_region(ax: Axes, G: ArrayLike, h: ArrayLike, label: str = phrase("feasible")) -> None:
     """Tint the part of the current view where Gx <= h."""
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     corners = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
     for normal, limit in zip(in_the_plane(G), np.atleast_1d(h), strict=True):
         corners = _cut(corners, corners @ normal - limit)
-    ax.add_artist(Polygon(corners, label=label, color=GOOD, alpha=0.2, lw=0))
+    ax.add_artist(Polygon(corners, label=say(label), color=GOOD, alpha=0.2, lw=0))
 
 
 def pair_box(ax: Axes, alpha: ArrayLike, y: ArrayLike, C: float) -> None:
@@ -39,10 +40,12 @@ def pair_box(ax: Axes, alpha: ArrayLike, y: ArrayLike, C: float) -> None:
     ax.set_yticks([0, C], ["0", "C"])
     ax.add_artist(Rectangle((0, 0), C, C, fc="#F2F2F2", ec=INK, zorder=0))
     start, end = alpha + np.outer([-2 * C, 2 * C], direction)
-    segments(ax, start, end, "constraint line", MUTED, linestyle=":")
+    segments(ax, start, end, say("constraint line"), MUTED, linestyle=":")
     start, end = alpha + np.outer([walls[0].max(), walls[1].min()], direction)
-    segments(ax, start, end, "allowed", GOOD, linewidth=3)
-    ax.add_artist(Line2D(*alpha[:, None], ls="", marker="o", color=INK, label="before", zorder=4))
+    segments(ax, start, end, say("allowed"), GOOD, linewidth=3)
+    ax.add_artist(
+        Line2D(*alpha[:, None], ls="", marker="o", color=INK, label=say("before"), zorder=4)
+    )
 
 
 def _cut(corners: np.ndarray, excess: np.ndarray) -> np.ndarray:

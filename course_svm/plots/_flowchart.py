@@ -4,6 +4,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from course_svm.locale import say
 from course_svm.plots._style import INK, MUTED, NEGATIVE, POSITIVE
 
 
@@ -17,7 +18,7 @@ def flowchart(ax: Axes, tree: Any) -> None:
         if isinstance(node, tuple):
             text, color, ends = node[0], INK, [place(branch, level + 1) for branch in node[1:]]
             across = sum(ends) / 2
-            for end, answer in zip(ends, ["yes", "no"], strict=True):
+            for end, answer in zip(ends, [say("yes"), say("no")], strict=True):
                 ax.plot([across, end], [level, level + 1], color=MUTED)
                 _box(ax, (across + end) / 2, level + 0.5, answer, "none")
         else:

@@ -6,6 +6,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from course_svm.locale import say
 from course_svm.plots._style import ACCENT, INK, MUTED, POSITIVE
 
 _SIGNED = LinearSegmentedColormap.from_list("signed", [ACCENT, "white", POSITIVE])
@@ -20,7 +21,7 @@ def gram(ax: Axes, K: ArrayLike) -> None:
         raise ValueError(f"A Gram matrix is square and not empty, but this has shape {K.shape}.")
     largest, end = np.abs(K).max() or 1, len(K) + 0.5
     ax.imshow(K, _SIGNED, vmin=-largest, vmax=largest, extent=(0.5, end, end, 0.5))
-    ax.set(xlim=(0.5, end), ylim=(end, 0.5), xlabel="column $j$", ylabel="row $i$")
+    ax.set(xlim=(0.5, end), ylim=(end, 0.5), xlabel=say("column $j$"), ylabel=say("row $i$"))
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     for (i, j), entry in np.ndenumerate(K) if len(K) <= _MAX_ROWS_WRITTEN else ():
@@ -42,12 +43,12 @@ def spectrum(ax: Axes, eigenvalues: ArrayLike, tolerance: float = 0) -> None:
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     reach = max(1e4, 100 * np.abs(values).max())
     ax.set(xlim=(0.5, len(values) + 0.5), ylim=(-reach, reach))
-    ax.set(xlabel="largest to smallest", ylabel="eigenvalue")
+    ax.set(xlabel=say("largest to smallest"), ylabel=say("eigenvalue"))
     ax.axhspan(-tolerance, tolerance, color=MUTED, alpha=0.2, lw=0)
     kinds = [
-        ("positive", values > tolerance, POSITIVE, "o"),
-        ("round-off", np.abs(values) <= tolerance, MUTED, "."),
-        ("negative", values < -tolerance, ACCENT, "D"),
+        (say("positive"), values > tolerance, POSITIVE, "o"),
+        (say("round-off"), np.abs(values) <= tolerance, MUTED, "."),
+        (say("negative"), values < -tolerance, ACCENT, "D"),
     ]
     for label, chosen, color, marker in kinds:
         ax.vlines(ranks[chosen], 0, values[chosen], color, linewidth=1)

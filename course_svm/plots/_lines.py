@@ -9,6 +9,7 @@ from matplotlib.patches import FancyArrowPatch, Polygon
 from numpy.typing import ArrayLike
 
 from course_svm.geometry import Hyperplane, norm
+from course_svm.locale import phrase, say
 from course_svm.plots._layout import in_the_plane
 from course_svm.plots._models import Model, as_plane, as_signs
 from course_svm.plots._style import ACCENT, INK, NEGATIVE, POSITIVE
@@ -40,13 +41,13 @@ def sides(ax: Axes, plane: Hyperplane | Model) -> None:
 
 
 def slack(
-    ax: Axes, plane: Hyperplane | Model, X: ArrayLike, y: ArrayLike, label: str = "slack"
+    ax: Axes, plane: Hyperplane | Model, X: ArrayLike, y: ArrayLike, label: str = phrase("slack")
 ) -> None:
     """Join each point that falls short of its own margin line to that line."""
     X, y, plane = in_the_plane(X), as_signs(plane, y), as_plane(plane)
     shortfall = plane.slack(X, y)
     targets = X + np.outer(y * shortfall, plane.w) * plane.margin**2
-    segments(ax, X[shortfall > 0], targets[shortfall > 0], label)
+    segments(ax, X[shortfall > 0], targets[shortfall > 0], say(label))
 
 
 def segments(

@@ -15,6 +15,7 @@ from matplotlib.transforms import Affine2D, IdentityTransform
 from numpy.typing import ArrayLike
 
 from course_svm.duality import Solution
+from course_svm.locale import phrase, say
 from course_svm.plots._layout import frame, in_the_plane
 from course_svm.plots._models import Model, is_model, kinds_of
 from course_svm.plots._style import ACCENT, CLASS_COLOURS, GOOD, INK, NEGATIVE, POSITIVE
@@ -62,7 +63,7 @@ def points(
 def rings(
     ax: Axes,
     X: ArrayLike,
-    label: str = "support vector",
+    label: str = phrase("support vector"),
     color: str = INK,
     multipliers: ArrayLike | None = None,
 ) -> None:
@@ -70,7 +71,7 @@ def rings(
     area = _PLAIN_AREA if multipliers is None else _areas(multipliers)
     around = (np.sqrt(2 * area) + 2) ** 2  # clear of a square's corners
     look = {"facecolors": "none", "edgecolors": color, "linewidths": 0.8}
-    _markers(ax, in_the_plane(X), around, _DISC, **look, label=label, zorder=4)
+    _markers(ax, in_the_plane(X), around, _DISC, **look, label=say(label), zorder=4)
 
 
 def names(ax: Axes, X: ArrayLike, texts: Iterable[object], color: str = INK) -> None:
@@ -88,9 +89,9 @@ def kinds(ax: Axes, solution: Solution | Model, at: ArrayLike | None = None) -> 
     """
     X, kind = kinds_of(solution) if is_model(solution) else (solution.problem.X, solution.kinds)
     places = np.asarray(X if at is None else at)
-    rings(ax, places[kind == "free"], "free: 0 < α < C", GOOD)
+    rings(ax, places[kind == "free"], say("free: 0 < α < C"), GOOD)
     ax.collections[-1].set_linewidth(2)
-    rings(ax, places[kind == "bound"], "bounded: α = C", ACCENT)
+    rings(ax, places[kind == "bound"], say("bounded: α = C"), ACCENT)
     ax.collections[-1].set(linewidth=1.5, linestyle=(0, (3, 1)))
 
 

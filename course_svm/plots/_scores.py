@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from course_svm.geometry import Hyperplane
+from course_svm.locale import say
 from course_svm.plots._lines import segments
 from course_svm.plots._models import Model, as_plane, as_signs
 from course_svm.plots._points import points
@@ -20,10 +21,10 @@ def scores(ax: Axes, plane: Hyperplane | Model, X: ArrayLike, y: ArrayLike) -> N
     f, x = plane(X), np.ravel(X)
     if ax.get_autoscale_on():
         ax.set(xlim=(x.min() - 1, x.max() + 1), ylim=(min(f.min(), -1) - 1, max(f.max(), 1) + 1))
-    ax.set(xlabel="x", ylabel="score")
+    ax.set(xlabel="x", ylabel=say("score"))
     ax.axhline(0, color=MUTED, linewidth=0.8)
     points(ax, np.column_stack([x, y]), y)
     ends = np.array(ax.get_xlim())
     ax.plot(ends, plane(ends[:, None]), color=INK, label="f(x)")
     short = y * f < 1
-    segments(ax, np.column_stack([x, y])[short], np.column_stack([x, f])[short], "slack", lw=2)
+    segments(ax, np.column_stack([x, y])[short], np.column_stack([x, f])[short], say("slack"), lw=2)

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from course_svm.locale import say
 from course_svm.plots._style import INK, MUTED, POSITIVE
 
 
@@ -42,8 +43,8 @@ def reliability(
     bins = np.minimum(10 * p, 9).astype(int)
     members = [bins == k for k in np.unique(bins)]
     said, seen = [p[m].mean() for m in members], [np.mean(y[m] > 0) for m in members]
-    ax.plot([0, 1], [0, 1], ":", color=MUTED, label="calibrated")
+    ax.plot([0, 1], [0, 1], ":", color=MUTED, label=say("calibrated"))
     ax.plot(said, seen, color=color, linewidth=1)
     ax.scatter(said, seen, [10 + 250 * m.mean() for m in members], color, label=label, zorder=3)
     ax.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05), aspect="equal")
-    ax.set(xlabel="forecast probability of +1", ylabel="share that are +1")
+    ax.set(xlabel=say("forecast probability of +1"), ylabel=say("share that are +1"))

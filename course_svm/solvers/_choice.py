@@ -10,6 +10,7 @@ from course_svm._numerics.arrays import Array
 from course_svm._numerics.threads import own_threads
 from course_svm._numerics.tiles import CLASSROOM_SIZE, HAS_NUMBA, Tiles, compiles
 from course_svm.duality import Solution
+from course_svm.locale import phrase
 from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers._fast import active_set, block_pivoting, interior_point
 from course_svm.solvers._fast.dual import Dual, Unbounded, rounded, start
@@ -162,7 +163,7 @@ def _by_block_pivoting(problem: Problem, counter: Progress) -> Solution:
         dual.gram, dual.target, dual.low, dual.high, dual.total, counter.remaining, dual.unit
     )
     counter.steps += rounds
-    return finish(problem, beta, "block pivoting", counter, dual=dual)
+    return finish(problem, beta, phrase("block pivoting"), counter, dual=dual)
 
 
 def _by_interior_point(problem: Problem, tol: float, counter: Progress) -> Solution:
@@ -174,7 +175,7 @@ def _by_interior_point(problem: Problem, tol: float, counter: Progress) -> Solut
         boxed = replace(dual, low=np.maximum(dual.low, -C), high=np.minimum(dual.high, C))
     beta = interior_point.guess(boxed, counter)
     tol = 0 if problem.n <= CLASSROOM_SIZE else min(tol, LARGE_LINEAR_TOL)
-    return finish(problem, beta, "interior point", counter, tol, dual)
+    return finish(problem, beta, phrase("interior point"), counter, tol, dual)
 
 
 def _by_working_sets(

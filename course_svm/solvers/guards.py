@@ -8,6 +8,7 @@ from scipy.linalg.lapack import dpotrf
 from course_svm._numerics.arrays import Array, dense_if_small, is_sparse, require_finite
 from course_svm.duality import Solution
 from course_svm.kernels import Kernel
+from course_svm.locale import phrase, say
 from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers._fast.dual import DualState, evenly_spaced
 
@@ -29,7 +30,9 @@ def refuse_conflicts(problem: Problem) -> None:
     conflicts = np.flatnonzero((X[1:] == X[:-1]).all(axis=1) & (y[1:] != y[:-1]))
     if conflicts.size:
         rows = tuple(order[conflicts[0] : conflicts[0] + 2].tolist())
-        raise NotSeparableError("rows {} and {} are the same point with opposite labels", rows)
+        raise NotSeparableError(
+            phrase("rows {} and {} are the same point with opposite labels"), rows
+        )
 
 
 def require_classification(problem: Problem) -> None:
@@ -45,10 +48,13 @@ def warn_if_invalid(kernel: Kernel, X: Array) -> bool:
         sample = X[evenly_spaced(size, X.shape[0])]
         if eigenvalue := _negative_eigenvalue(require_finite(kernel.matrix(sample, sample))):
             warnings.warn(
-                "The kernel is not positive semidefinite (PSD) on these data: some of them give "
-                f"the eigenvalue {eigenvalue:.3g}. The dual is then not concave, so the result may "
-                "be only a local optimum and its gap proves nothing. Prefer a valid kernel such as "
-                "RBF.",
+                say(
+                    "The kernel is not positive semidefinite (PSD) on these data: some of them "
+                    "give the eigenvalue {eigenvalue:.3g}. The dual is then not concave, so the "
+                    "result may be only a local optimum and its gap proves nothing. Prefer a valid "
+                    "kernel such as RBF.",
+                    eigenvalue=eigenvalue,
+                ),
                 stacklevel=3,
             )
             return False
@@ -77,9 +83,14 @@ def warn_if_unfinished(solution: Solution, tol: float) -> None:
         from sklearn.exceptions import ConvergenceWarning
 
         warnings.warn(
-            f"The solver did not converge: after {solution.steps:,} steps the KKT conditions are "
-            f"off by {solution.kkt().violations.max():.2g} and the relative duality gap is "
-            f"{solution.relative_gap:.2g}. Scale the features, lower C, or allow more steps.",
+            say(
+                "The solver did not converge: after {steps:,} steps the KKT conditions are "
+                "off by {violation:.2g} and the relative duality gap is {gap:.2g}. "
+                "Scale the features, lower C, or allow more steps.",
+                steps=solution.steps,
+                violation=solution.kkt().violations.max(),
+                gap=solution.relative_gap,
+            ),
             ConvergenceWarning,
             stacklevel=3,
         )

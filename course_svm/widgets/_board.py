@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course_svm.locale import say
 from course_svm.plots._points import labelled
 from course_svm.widgets._pointer import Pointer
 
@@ -20,7 +21,13 @@ class Board:
     def load(self, X: ArrayLike, y: ArrayLike) -> None:
         X, y = labelled(X, y)
         if len(y) > MAX_POINTS:
-            raise ValueError(f"At most {MAX_POINTS} points fit here, not {len(y)}. Take a sample.")
+            raise ValueError(
+                say(
+                    "At most {most} points fit here, not {n}. Take a sample.",
+                    most=MAX_POINTS,
+                    n=len(y),
+                )
+            )
         self.X, self.y, self.view = X.copy(), y.copy(), _view_of(X)
         self._held: int | None = None
         self._grip = np.zeros(2)  # from the pointer to the point that it holds

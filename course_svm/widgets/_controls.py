@@ -5,6 +5,8 @@ from typing import Any
 
 import ipywidgets
 
+from course_svm.locale import say
+
 
 def slider(label: str, low: float, high: float, value: float, step: float = 0.1) -> Any:
     """A slider over evenly spaced numbers: integers if `step` is one."""
@@ -34,6 +36,11 @@ def choice(label: str, options: Iterable[Any] | Mapping[str, Any], value: Any = 
 def switch(label: str, value: bool = False) -> Any:
     """A tick box."""
     return ipywidgets.Checkbox(value, indent=False, **_look(label, "auto"))
+
+
+def said(names: Iterable[str]) -> dict[str, str]:
+    """Options that are shown in the reader's language, while code still sets them by name."""
+    return {say(name): name for name in names}
 
 
 def _listed(options: Iterable[Any] | Mapping[str, Any]) -> list[Any]:

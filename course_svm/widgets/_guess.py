@@ -1,14 +1,18 @@
 """A prediction. It is plain HTML and CSS, so it also works on the site and in slides."""
 
+import html
 import re
 from collections.abc import Sequence
 
+from course_svm.locale import phrase, say
 from course_svm.plots import ACCENT, GOOD
 from course_svm.widgets._formulas import as_html
 
-_LOCKED = "Make your guess above, and then this opens."
-_RIGHT = "✓ Your guess was right. Was your reason the same as this one?"
-_WRONG = "✗ Your guess was not right. Find the step at which your reasoning went another way."
+_LOCKED = phrase("Make your guess above, and then this opens.")
+_RIGHT = phrase("✓ Your guess was right. Was your reason the same as this one?")
+_WRONG = phrase(
+    "✗ Your guess was not right. Find the step at which your reasoning went another way."
+)
 
 # The page around one lecture: in JupyterLab, in the classic notebook, and on the site.
 _LECTURE = ":is(.jp-Notebook, #notebook, article)"
@@ -30,16 +34,18 @@ class Guess:
         self.name, self.options, self.right = name, list(options), right
 
     def __repr__(self) -> str:
-        return "\n- ".join(["Your guess:", *self.options])
+        return "\n- ".join([say("Your guess:"), *self.options])
 
     def _repr_html_(self) -> str:
-        box = '<input type="text" placeholder="type it here" aria-label="Your guess" size="30">'
+        prompt, name = html.escape(say("type it here")), html.escape(say("Your guess"))
+        box = f'<input type="text" placeholder="{prompt}" aria-label="{name}" size="30">'
         inputs = "".join(map(self._option, self.options)) or box
+        heading = say("Your guess:")
         # A form keeps its radio buttons to itself, and with this method Enter sends it nowhere.
         return (
             f'<form class="svm-guess guess-{self.name}" method="dialog" style="display: flex; '
             'flex-wrap: wrap; align-items: center; gap: 0.3em 1.2em">'
-            f"<b>Your guess:</b> {inputs}</form><style>{self._style()}</style>"
+            f"<b>{heading}</b> {inputs}</form><style>{self._style()}</style>"
         )
 
     def _option(self, option: str) -> str:
@@ -58,7 +64,12 @@ class Guess:
             (f"{_LECTURE}:has({guess} .wrong:checked)", _WRONG, ACCENT),
         ]
         return f"{before} {fold} > :not(summary) {{display: none}}" + "".join(
-            f"{when} {fold}[open] > summary::after {{content: '{note}'; color: {color}; "
-            "display: block; margin: 0.4em 0; font-weight: normal; font-style: italic}"
+            f"{when} {fold}[open] > summary::after {{content: '{_in_css(say(note))}'; "
+            f"color: {color}; display: block; margin: 0.4em 0; font-weight: normal; "
+            "font-style: italic}"
             for when, note, color in notes
         )
+
+
+def _in_css(text: str) -> str:
+    return text.replace("'", r"\'")

@@ -13,6 +13,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from course_svm._numerics.threads import own_threads
+from course_svm.locale import say
 from course_svm.plots._layout import default_size
 from course_svm.widgets._front_end import display_with_stand_in, is_unattended
 from course_svm.widgets._painter import Painter
@@ -42,6 +43,7 @@ class Live(ipywidgets.VBox):
 
     `panels` is a number of Axes in a row, or a function that adds Axes to a Figure and returns
     them. `buttons` and `on_pointer` change whatever `draw` reads; a new frame follows each.
+    A button keeps its name in every language, and shows the translation if there is one.
     `held` says where the point is that a drag carries, if any, and the browser moves it at once.
     `hint` says what the pointer can do. It follows the sentence, except in a recording.
     """
@@ -152,7 +154,7 @@ class Live(ipywidgets.VBox):
                 action()
             self.refresh()
 
-        button = ipywidgets.Button(description=label, layout={"width": "auto"})
+        button = ipywidgets.Button(description=say(label), layout={"width": "auto"})
         button.on_click(click)
         return button
 
@@ -263,4 +265,4 @@ class Live(ipywidgets.VBox):
         start = next(iter(marked_pixels(self.axes[0])), box.min + box.size / 4)
         for leg in pairwise([start, *np.linspace(start, box.min + box.max - start, STOPS)]):
             self._stroke(*leg)
-            yield "A point is dragged."
+            yield say("A point is dragged.")

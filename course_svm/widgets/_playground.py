@@ -9,30 +9,30 @@ from numpy.typing import ArrayLike
 
 from course_svm import datasets, kernels, plots
 from course_svm.duality import Solution
+from course_svm.locale import phrase, say
 from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers import solve
 from course_svm.widgets._board import MAX_POINTS, Board
-from course_svm.widgets._controls import choice, log_slider, switch
+from course_svm.widgets._controls import choice, log_slider, said, switch
 from course_svm.widgets._live import Live
 
 _C_POWERS, _GAMMA_POWERS = (-2, 4), (-2, 2)  # the ends of the sliders, as powers of ten
 _SMALL_GAP = 1e-6
 _KERNELS: dict[str, Callable[[float], kernels.Kernel]] = {
-    "linear": lambda gamma: kernels.Linear(),
-    "quadratic": lambda gamma: kernels.Polynomial(degree=2, gamma=gamma, coef0=1),
-    "cubic": lambda gamma: kernels.Polynomial(degree=3, gamma=gamma, coef0=1),
+    phrase("linear"): lambda gamma: kernels.Linear(),
+    phrase("quadratic"): lambda gamma: kernels.Polynomial(degree=2, gamma=gamma, coef0=1),
+    phrase("cubic"): lambda gamma: kernels.Polynomial(degree=3, gamma=gamma, coef0=1),
     "RBF": lambda gamma: kernels.RBF(gamma=gamma),
 }
 _DATA = {
-    "separable": datasets.separable,
-    "overlapping": datasets.blobs,
-    "moons": datasets.moons,
-    "circles": datasets.circles,
-    "XOR": datasets.xor,
+    phrase("separable"): datasets.separable,
+    phrase("overlapping"): datasets.blobs,
+    phrase("moons"): datasets.moons,
+    phrase("circles"): datasets.circles,
+    phrase("XOR"): datasets.xor,
 }
-_CLICKS = {"adds +1": 1, "adds −1": -1, "deletes": 0}
-_HELP = "Click to add a point, drag to move one, right-click or Shift-click to delete one."
-_FULL = f"The plot is full at {MAX_POINTS} points."
+_CLICKS = {phrase("adds +1"): 1, phrase("adds −1"): -1, phrase("deletes"): 0}
+_HELP = phrase("Click to add a point, drag to move one, right-click or Shift-click to delete one.")
 
 
 def playground(
@@ -51,13 +51,13 @@ def playground(
     _check_settings(kernel, C, gamma)
     sources: dict[str, Callable[[], Any]] = {}
     if X is not None or y is not None:
-        sources["yours"] = lambda: (X, y)
+        sources[phrase("yours")] = lambda: (X, y)
     sources |= _DATA
     controls = {
-        "data": choice("data", list(sources)),
-        "click": choice("a click", _CLICKS),
-        "kernel": choice("kernel", list(_KERNELS), kernel),
-        "hard": switch("hard margin", np.inf == C),
+        "data": choice(say("data"), said(sources)),
+        "click": choice(say("a click"), {say(name): label for name, label in _CLICKS.items()}),
+        "kernel": choice(say("kernel"), said(_KERNELS), kernel),
+        "hard": switch(say("hard margin"), np.inf == C),
         "C": log_slider("C", *_C_POWERS, 10 if np.inf == C else C),
         "gamma": log_slider("γ", *_GAMMA_POWERS, gamma),
     }
@@ -78,47 +78,66 @@ def playground(
             plots.solution(ax, solution, multipliers=True)
             sentence = _certificate(solution)
         plots.legend(ax)
-        return f"{sentence}\n{_FULL}" if board.full else sentence
+        if board.full:
+            sentence += "\n" + say("The plot is full at {n} points.", n=MAX_POINTS)
+        return sentence
 
     controls["data"].observe(reload, "value")  # before Live observes, so it draws the new points
     return Live(
         draw,
         controls,
-        buttons={"Clear": board.clear, "Reset": reload},
+        buttons={phrase("Clear"): board.clear, phrase("Reset"): reload},
         on_pointer=lambda pointer: board.edit(pointer, controls["click"].value),
         held=board.held,
-        hint=_HELP,
+        hint=say(_HELP),
     )
 
 
 def _fit(board: Board, C: float, kernel: kernels.Kernel) -> Solution:
     """The optimum, or a ValueError that says in the playground's own terms why there is none."""
     if len(board.y) == 0:
-        raise ValueError("The plot is empty. Add at least one point of each class.")
+        raise ValueError(say("The plot is empty. Add at least one point of each class."))
     if len(set(board.y)) == 1:
         missing = "−1" if board.y[0] > 0 else "+1"
-        raise ValueError(f"A boundary needs two classes. Set a click to add {missing}, and click.")
+        raise ValueError(
+            say(
+                "A boundary needs two classes. Set a click to add {label}, and click.",
+                label=missing,
+            )
+        )
     try:
         return solve(Problem(board.X, board.y, C=C, kernel=kernel))
     except NotSeparableError as error:
         raise ValueError(
-            "There is no hard margin to draw: with this kernel the band between the classes is "
-            "missing, or too thin to compute. Move a point, change the kernel, or untick the box."
+            say(
+                "There is no hard margin to draw: with this kernel the band between the classes "
+                "is missing, or too thin to compute. Move a point, change the kernel, or untick "
+                "the box."
+            )
         ) from error
 
 
 def _certificate(solution: Solution) -> str:
-    wrong = np.sum(solution.functional_margins <= 0)
-    proved = solution.relative_gap < _SMALL_GAP
-    verdict = "so this is optimal" if proved else "too large to prove this optimal"
-    return (
-        f"Misclassified: {wrong} of {len(solution.alpha)}. "
-        f"Support vectors: {len(solution.support)}, drawn larger as α grows "
-        f"(up to {solution.alpha.max():.3g}).\n"
-        f"Certificate for C = {solution.problem.C[0]:.5g}: "
-        f"primal {solution.primal:.6g}, dual {solution.dual:.6g}, "
-        f"gap {abs(solution.gap):.1g}, {verdict}."
+    counts = say(
+        "Misclassified: {wrong} of {n}. "
+        "Support vectors: {support}, drawn larger as α grows (up to {alpha:.3g}).",
+        wrong=np.sum(solution.functional_margins <= 0),
+        n=len(solution.alpha),
+        support=len(solution.support),
+        alpha=solution.alpha.max(),
     )
+    if solution.relative_gap < _SMALL_GAP:
+        verdict = say(
+            "Certificate for C = {C:.5g}: primal {primal:.6g}, dual {dual:.6g}, "
+            "gap {gap:.1g}, so this is optimal."
+        )
+    else:
+        verdict = say(
+            "Certificate for C = {C:.5g}: primal {primal:.6g}, dual {dual:.6g}, "
+            "gap {gap:.1g}, too large to prove this optimal."
+        )
+    C, gap = solution.problem.C[0], abs(solution.gap)
+    return f"{counts}\n{verdict.format(C=C, primal=solution.primal, dual=solution.dual, gap=gap)}"
 
 
 def _check_settings(kernel: str, C: float, gamma: float) -> None:

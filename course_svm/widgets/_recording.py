@@ -10,6 +10,8 @@ from typing import Any
 import ipywidgets
 import numpy as np
 
+from course_svm.locale import say
+
 RECORD = "COURSE_SVM_RECORD"
 FRAMES = "application/vnd.course-svm.frames+json"
 QUESTION = "application/vnd.course-svm.question+json"
@@ -53,7 +55,7 @@ def reading(control: Any) -> str:
         option = list(control.options)[control.index]  # `label` is empty until a slider has moved
         text = str(option[0] if isinstance(option, tuple | list) else option)
     elif isinstance(value, bool):
-        text = "on" if value else "off"
+        text = say("on") if value else say("off")
     elif isinstance(control, ipywidgets.FloatLogSlider):
         text = np.format_float_positional(value, 3, fractional=False, trim="-")
     else:
@@ -67,7 +69,7 @@ def _turn(control: Any) -> Iterator[str]:
     trait, values = _range_of(control)
     for value in values:
         setattr(control, trait, value)
-        yield f"{control.description}: {reading(control)}"
+        yield say("{control}: {reading}", control=control.description, reading=reading(control))
     control.value = start
 
 
@@ -90,6 +92,6 @@ def _spread(low: float, high: float, step: float, start: float) -> list[Any]:
 
 
 def _press(buttons: Mapping[str, Any]) -> Iterator[str]:
-    for label, button in buttons.items():
+    for button in buttons.values():
         button.click()
-        yield label
+        yield button.description

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Mapping
 
+from course_svm.locale import say
 from course_svm.plots import ACCENT, GOOD
 from course_svm.widgets._formulas import as_html
 from course_svm.widgets._recording import QUESTION, is_recording
@@ -30,7 +31,8 @@ class Question:
 
     def _repr_html_(self) -> str:
         options = "".join(map(self._option, self.options))
-        heading = f"<p><b>Check yourself.</b> {as_html(self.text)}</p>"
+        title = say("Check yourself.")
+        heading = f"<p><b>{title}</b> {as_html(self.text)}</p>"
         return f'<div class="svm-question" style="max-width: 48em">{heading}{options}</div>'
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
@@ -41,7 +43,9 @@ class Question:
         return {QUESTION: {"text": self.text, "options": options}} if is_recording() else {}
 
     def _option(self, option: str) -> str:
-        verdict, color = ("✓ Right.", GOOD) if option in self.right else ("✗ Not quite.", ACCENT)
+        verdict, color = (
+            (say("✓ Right."), GOOD) if option in self.right else (say("✗ Not quite."), ACCENT)
+        )
         return (
             f'<details style="{_BOX}">'
             f'<summary style="cursor: pointer">{as_html(option)}</summary>'

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from course_svm import datasets, plots
 from course_svm.duality import Solution
 from course_svm.geometry import Hyperplane
+from course_svm.locale import phrase, say
 from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import choice, slider, switch
@@ -28,7 +29,7 @@ def multipliers(hulls: bool = False) -> Live:
         except NotSeparableError:
             plots.points(ax, X, y)
             plots.legend(ax)
-            return (
+            return say(
                 "The hulls of the two classes meet, so no band fits between them, and the dual "
                 "has no maximum."
             )
@@ -39,16 +40,24 @@ def multipliers(hulls: bool = False) -> Live:
         plots.names(ax, X[support], [f" {value:.3g}" for value in alpha[support]])
         if hulls:
             p, q = (np.average(X, axis=0, weights=alpha * (y == sign)) for sign in (1, -1))
-            plots.segments(ax, p, q, "from p to q", plots.GOOD, linewidth=3)
-            remark = f"‖p − q‖ = {np.linalg.norm(p - q):.3g}, and the width is {solution.width:.3g}"
+            plots.segments(ax, p, q, say("from p to q"), plots.GOOD, linewidth=3)
+            remark = say(
+                "‖p − q‖ = {distance:.3g}, and the width is {width:.3g}.",
+                distance=np.linalg.norm(p - q),
+                width=solution.width,
+            )
         else:
-            remark = f"The width is {solution.width:.3g}"
+            remark = say("The width is {width:.3g}.", width=solution.width)
         plots.legend(ax)
-        return (
-            f"{len(support)} of the {len(y)} multipliers are above zero. They add up to "
-            f"{alpha[y > 0].sum():.3g} for blue and {alpha[y < 0].sum():.3g} for orange.\n"
-            f"{remark}."
+        sums = say(
+            "{support} of the {n} multipliers are above zero. They add up to "
+            "{blue:.3g} for blue and {orange:.3g} for orange.",
+            support=len(support),
+            n=len(y),
+            blue=alpha[y > 0].sum(),
+            orange=alpha[y < 0].sum(),
         )
+        return f"{sums}\n{remark}"
 
     def drag(pointer: Pointer) -> None:
         nonlocal held
@@ -57,14 +66,14 @@ def multipliers(hulls: bool = False) -> Live:
         elif held is not None:
             X[held] = pointer.position
 
-    controls = {"hulls": switch("show the convex hulls", hulls)}
+    controls = {"hulls": switch(say("show the convex hulls"), hulls)}
     live = Live(
         draw,
         controls,
-        buttons={"Reset": lambda: np.copyto(X, start)},
+        buttons={phrase("Reset"): lambda: np.copyto(X, start)},
         on_pointer=drag,
         held=lambda: None if held is None else X[held],
-        hint="Drag any point.",
+        hint=say("Drag any point."),
     )
     first = solve(Problem(start, y))
     small, lone = start[4], start[10]  # two blue points: no support vector, and the only one
@@ -72,27 +81,28 @@ def multipliers(hulls: bool = False) -> Live:
     along = np.array([-across[1], across[0]])
     if hulls:
         return live.story(
-            Step("The two convex hulls, and the shortest way between them."),
+            Step(say("The two convex hulls, and the shortest way between them.")),
             Step(
-                "Drag the blue support vector a quarter of the way.", drag=[lone, lone - across / 2]
+                say("Drag the blue support vector a quarter of the way."),
+                drag=[lone, lone - across / 2],
             ),
-            Step("The width has halved.", drag=[lone - across / 2, lone - across]),
-            Step("It has halved again.", drag=[lone - across, lone - 1.5 * across]),
-            Step("The hulls almost touch.", drag=[lone - 1.5 * across, lone - 1.9 * across]),
-            Step("The hulls overlap.", drag=[lone - 1.9 * across, lone - 2.3 * across]),
+            Step(say("The width has halved."), drag=[lone - across / 2, lone - across]),
+            Step(say("It has halved again."), drag=[lone - across, lone - 1.5 * across]),
+            Step(say("The hulls almost touch."), drag=[lone - 1.5 * across, lone - 1.9 * across]),
+            Step(say("The hulls overlap."), drag=[lone - 1.9 * across, lone - 2.3 * across]),
         )
     return live.story(
-        Step("The number beside a point is its multiplier."),
+        Step(say("The number beside a point is its multiplier.")),
         Step(
-            "Drag a small blue point toward the band.",
+            say("Drag a small blue point toward the band."),
             drag=[small, (1.9, 0), (1.9, -0.3), (1.8, -0.6)],
         ),
-        Step("Put it back.", press="Reset"),
+        Step(say("Put it back."), press="Reset"),
         Step(
-            "Slide the blue support vector up its line.",
+            say("Slide the blue support vector up its line."),
             drag=[lone + t * along for t in (0, 0.5, 1)],
         ),
-        Step("Slide it down its line.", drag=[lone + t * along for t in (1, -0.3)]),
+        Step(say("Slide it down its line."), drag=[lone + t * along for t in (1, -0.3)]),
     )
 
 
@@ -107,16 +117,18 @@ def climb_the_dual() -> Live:
         heights = 2 * (a2 + a3) - np.sum(w**2, axis=-1) / 2
         levels = [-1, -0.5, 0, 0.2, 0.3, 0.4, 0.45, 0.55, 0.6, 0.62]
         hill.contour(a2, a3, heights, levels, colors=plots.MUTED, linewidths=0.8).clabel()
-        hill.plot(alpha2, alpha3, "D", color=plots.ACCENT, clip_on=False, label="your α", zorder=5)
-        hill.set(xlabel="$α_2$", ylabel="$α_3$", title="the dual objective D")
+        hill.plot(
+            alpha2, alpha3, "D", color=plots.ACCENT, clip_on=False, label=say("your α"), zorder=5
+        )
+        hill.set(xlabel="$α_2$", ylabel="$α_3$", title=say("the dual objective D"))
 
         yours = Solution.from_alpha(Problem(X, y), [alpha2 + alpha3, alpha2, alpha3])
         plots.frame(ax, [[-1.5, -1.5], [3.7, 3.2]], pad=0)
         plots.points(ax, X, y, yours.alpha)
         plots.names(ax, X - [[0.9, 0.6], [0, 0], [0, 0]], "123")  # the first clear of the arrow
-        ax.set_title("the widest band across w")
+        ax.set_title(say("the widest band across w"))
         if not yours.w.any():
-            return "With every α at 0, w is 0 and points nowhere. D(α) = 0."
+            return say("With every α at 0, w is 0 and points nowhere. D(α) = 0.")
         # The first point scores 0, so the line goes halfway to the nearer blue point.
         band = Hyperplane(yours.w, -(X[1:] @ yours.w).min() / 2).canonical(X, y)
         plots.hyperplane(ax, band)
@@ -125,15 +137,21 @@ def climb_the_dual() -> Live:
         plots.legend(hill, ax)
         primal = band.w @ band.w / 2
         gap = primal - yours.dual
-        return (
-            f"α₁ = α₂ + α₃ = {yours.alpha[0]:.3f}, w = {_pair(yours.w)} and "
-            f"D(α) = {yours.dual:.4f}.\nRescaled to fit the points, w is "
-            f"{_pair(band.w)}, with the primal objective {primal:.4f}.\n"
-            + ("The gap is 0, so both are optimal." if gap < 1e-9 else f"The gap is {gap:.4f}.")
+        values = say(
+            "α₁ = α₂ + α₃ = {alpha1:.3f}, w = {w} and D(α) = {dual:.4f}.\n"
+            "Rescaled to fit the points, w is {rescaled}, with the primal objective {primal:.4f}.",
+            alpha1=yours.alpha[0],
+            w=_pair(yours.w),
+            dual=yours.dual,
+            rescaled=_pair(band.w),
+            primal=primal,
         )
+        if gap < 1e-9:
+            return f"{values}\n" + say("The gap is 0, so both are optimal.")
+        return f"{values}\n" + say("The gap is {gap:.4f}.", gap=gap)
 
     controls = {
-        "third": choice("point 3", {str(place): place for place in [(1, 2), (2, 2), (3, 1)]}),
+        "third": choice(say("point 3"), {str(place): place for place in [(1, 2), (2, 2), (3, 1)]}),
         "alpha2": slider("α₂", 0, 0.8, 0.15, 0.025),
         "alpha3": slider("α₃", 0, 0.6, 0.45, 0.025),
     }
@@ -141,13 +159,13 @@ def climb_the_dual() -> Live:
         controls[name].readout_format = ".3f"
     live = Live(draw, controls, panels=2)
     return live.story(
-        Step("Start at α₂ = {alpha2}, α₃ = {alpha3}."),
-        Step("Raise D: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=[0.25, 0.3], alpha3=[0.4, 0.3]),
-        Step("The maximum: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.375, alpha3=0.25),
-        Step("Past the maximum: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.55, alpha3=0.15),
-        Step("Move point 3 to {third}.", third=(3, 1)),
-        Step("Raise D again: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.45, alpha3=0.075),
-        Step("The best α is on the edge: α₂ = {alpha2}, α₃ = {alpha3}.", alpha2=0.5, alpha3=0),
+        Step(say("Start at α₂ = {alpha2}, α₃ = {alpha3}.")),
+        Step(say("Raise D: α₂ = {alpha2}, α₃ = {alpha3}."), alpha2=[0.25, 0.3], alpha3=[0.4, 0.3]),
+        Step(say("The maximum: α₂ = {alpha2}, α₃ = {alpha3}."), alpha2=0.375, alpha3=0.25),
+        Step(say("Past the maximum: α₂ = {alpha2}, α₃ = {alpha3}."), alpha2=0.55, alpha3=0.15),
+        Step(say("Move point 3 to {third}."), third=(3, 1)),
+        Step(say("Raise D again: α₂ = {alpha2}, α₃ = {alpha3}."), alpha2=0.45, alpha3=0.075),
+        Step(say("The best α is on the edge: α₂ = {alpha2}, α₃ = {alpha3}."), alpha2=0.5, alpha3=0),
     )
 
 

@@ -8,17 +8,18 @@ from matplotlib.axes import Axes
 from course_svm import datasets, plots
 from course_svm.duality import Solution
 from course_svm.geometry import Hyperplane
+from course_svm.locale import phrase, say
 from course_svm.problem import NotSeparableError, Problem
 from course_svm.solvers import solve
-from course_svm.widgets._controls import choice, slider, stops
+from course_svm.widgets._controls import choice, said, slider, stops
 from course_svm.widgets._live import Live
 from course_svm.widgets._pointer import Pointer
 from course_svm.widgets._story import Step
 
 _ARRANGEMENTS = {
-    "triangle": [[-1.5, -1], [1.5, -1], [0, 1.5]],
-    "three in a row": [[-1.5, 0], [0, 0], [1.5, 0]],
-    "square": [[-1.5, -1.5], [1.5, -1.5], [1.5, 1.5], [-1.5, 1.5]],
+    phrase("triangle"): [[-1.5, -1], [1.5, -1], [0, 1.5]],
+    phrase("three in a row"): [[-1.5, 0], [0, 0], [1.5, 0]],
+    phrase("square"): [[-1.5, -1.5], [1.5, -1.5], [1.5, 1.5], [-1.5, 1.5]],
 }
 
 
@@ -37,31 +38,35 @@ def perceptron_mistakes() -> Live:
         plots.frame(ax, [[-3, -3], [3, 3]], pad=0)
         plots.points(ax, X, y)
         plots.hyperplane(ax, Hyperplane(w, 0))
-        plots.rings(ax, X[wrong], "wrong now", plots.ACCENT)
+        plots.rings(ax, X[wrong], say("wrong now"), plots.ACCENT)
 
         t = np.geomspace(1, 5000, 30)
         race.set(xscale="log", yscale="log", xlim=(0.9, 5000), ylim=(0.04, 300))
-        race.set(xlabel="t, the number of updates")
+        race.set(xlabel=say("t, the number of updates"))
         race.minorticks_off()
         race.plot(t, radius * np.sqrt(t), color=plots.ACCENT, label="r √t")
         lengths = np.linalg.norm(path[1 : shown + 1], axis=1)
-        race.plot(np.arange(1, shown + 1), lengths, ".-", color=plots.INK, label="length of w")
+        race.plot(np.arange(1, shown + 1), lengths, ".-", color=plots.INK, label=say("length of w"))
         race.plot(t, margin * t, "--", color=plots.GOOD, label="ρ t")
         plots.legend(ax, race)
-        state = f"Points still wrong: {wrong.sum()}." if wrong.any() else "No point is wrong."
-        return (
-            f"Updates so far: {shown}. {state}\n"
-            f"The two bounds cross at t = (r/ρ)² = {limit:.1f}, with r = {radius:.2f}."
+        if wrong.any():
+            state = say("Updates so far: {t}. Points still wrong: {n}.", t=shown, n=wrong.sum())
+        else:
+            state = say("Updates so far: {t}. No point is wrong.", t=shown)
+        return f"{state}\n" + say(
+            "The two bounds cross at t = (r/ρ)² = {limit:.1f}, with r = {r:.2f}.",
+            limit=limit,
+            r=radius,
         )
 
     controls = {
-        "updates": slider("updates", 1, 40, 3, 1),
-        "margin": stops("margin ρ", [0.05, 0.1, 0.2, 0.5, 1.0], 0.1),
+        "updates": slider(say("updates"), 1, 40, 3, 1),
+        "margin": stops(say("margin ρ"), [0.05, 0.1, 0.2, 0.5, 1.0], 0.1),
     }
     live = Live(draw, controls, panels=2, size=(9, 3.5))
     return live.story(
-        Step("With ρ = {margin}, after update {updates}.", updates=[1, 2, 3, 5, 7, 9, 10]),
-        Step("With ρ = {margin}, run until it stops.", margin=[0.05, 0.5, 1.0], updates=40),
+        Step(say("With ρ = {margin}, after update {updates}."), updates=[1, 2, 3, 5, 7, 9, 10]),
+        Step(say("With ρ = {margin}, run until it stops."), margin=[0.05, 0.5, 1.0], updates=40),
     )
 
 
@@ -104,14 +109,17 @@ def shattering() -> Live:
 
         numbers, heights = np.arange(1, len(labellings) + 1), np.minimum(margins, 3)
         bars.set(xlim=(0.3, len(numbers) + 0.7), ylim=(-0.2, 3), xticks=numbers[1::2])
-        bars.set(xlabel="labelling", ylabel="its widest margin")
+        bars.set(xlabel=say("labelling"), ylabel=say("its widest margin"))
         bars.axvspan(shown + 0.5, shown + 1.5, color=plots.INK, alpha=0.1, lw=0)
         bars.vlines(numbers, 0, heights, color=np.where(fits, plots.GOOD, plots.MUTED), lw=6)
-        bars.plot(numbers[~fits], heights[~fits], "x", color=plots.ACCENT, label="fails")
-        bars.axhline(margin, color=plots.INK, linestyle=":", label="least margin")
+        bars.plot(numbers[~fits], heights[~fits], "x", color=plots.ACCENT, label=say("fails"))
+        bars.axhline(margin, color=plots.INK, linestyle=":", label=say("least margin"))
         plots.legend(bars)
-        verdict = "shattered" if fits.all() else "not shattered"
-        return f"Lines fit {fits.sum()} of the {len(fits)} labellings, so the points are {verdict}."
+        if fits.all():
+            verdict = say("Lines fit {fit} of the {n} labellings, so the points are shattered.")
+        else:
+            verdict = say("Lines fit {fit} of the {n} labellings, so the points are not shattered.")
+        return verdict.format(fit=fits.sum(), n=len(fits))
 
     def drag(pointer: Pointer) -> None:
         nonlocal held
@@ -122,26 +130,27 @@ def shattering() -> Live:
             X[held] = np.clip(pointer.position, -2.8, 2.8).round(1)
 
     controls = {
-        "labelling": slider("labelling", 1, 8, 2, 1),
-        "points": choice("points", list(_ARRANGEMENTS)),
-        "margin": slider("least margin", 0, 2, 0, 0.05),
+        "labelling": slider(say("labelling"), 1, 8, 2, 1),
+        "points": choice(say("points"), said(_ARRANGEMENTS)),
+        "margin": slider(say("least margin"), 0, 2, 0, 0.05),
     }
-    live = Live(draw, controls, panels=2, size=(9, 3.5), on_pointer=drag, hint="Drag any point.")
+    hint = say("Drag any point.")
+    live = Live(draw, controls, panels=2, size=(9, 3.5), on_pointer=drag, hint=hint)
     return live.story(
-        Step("The triangle, with labelling {labelling} of 8.", labelling=[2, 3, 4]),
+        Step(say("The triangle, with labelling {labelling} of 8."), labelling=[2, 3, 4]),
         Step(
-            "Three in a row: labelling {labelling} fails.",
+            say("Three in a row: labelling {labelling} fails."),
             points="three in a row",
             labelling=[3, 6],
         ),
-        Step("The square: labelling {labelling} fails.", points="square", labelling=[6, 11]),
+        Step(say("The square: labelling {labelling} fails."), points="square", labelling=[6, 11]),
         Step(
-            "Drag a corner inward: now this labelling works, but others fail.",
+            say("Drag a corner inward: now this labelling works, but others fail."),
             drag=[(1.5, 1.5), (-0.6, -0.6)],
         ),
-        Step("Labelling {labelling} is one of them.", labelling=3),
+        Step(say("Labelling {labelling} is one of them."), labelling=3),
         Step(
-            "The triangle again, with a least margin of {margin}.",
+            say("The triangle again, with a least margin of {margin}."),
             points="triangle",
             labelling=2,
             margin=[1.25, 1.3],

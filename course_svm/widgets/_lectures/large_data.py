@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from course_svm import datasets, kernels, plots
 from course_svm.duality import primal_objective
 from course_svm.geometry import Hyperplane
+from course_svm.locale import say
 from course_svm.problem import Problem
 from course_svm.solvers import pegasos, solve
 from course_svm.widgets._controls import choice, slider, stops
@@ -30,24 +31,30 @@ def subgradients() -> Live:
         curve, line = objective(grid), objective(w) + slope * (grid - w)
         ax.set(xlim=(-0.5, 1.5), ylim=(-1, 4), xlabel="w")
         ax.plot(grid, curve, color=plots.INK, label="P(w)")
-        ax.plot(grid, line, "--", color=plots.GOOD, label="your line")
+        ax.plot(grid, line, "--", color=plots.GOOD, label=say("your line"))
         too_high = np.maximum(curve, line)
-        ax.fill_between(grid, curve, too_high, color=plots.ACCENT, lw=0, label="line above P")
+        ax.fill_between(grid, curve, too_high, color=plots.ACCENT, lw=0, label=say("line above P"))
         ax.plot(w, objective(w), "o", color=plots.INK)
         plots.legend(ax)
 
         from_left, from_right = w - 4 * (w <= 0.5), w - 4 * (w < 0.5)
         if not from_left - 1e-9 <= slope <= from_right + 1e-9:
-            return f"The line rises above P, so {slope:g} is not a subgradient at w = {w:g}."
-        verdict = f"The line stays below P, so {slope:g} is a subgradient at w = {w:g}."
-        return verdict + ("\nIt is level, so this w is the minimum." if slope == 0 else "")
+            verdict = say("The line rises above P, so {slope:g} is not a subgradient at w = {w:g}.")
+        else:
+            verdict = say("The line stays below P, so {slope:g} is a subgradient at w = {w:g}.")
+            if slope == 0:
+                verdict += "\n" + say("It is level, so this w is the minimum.")
+        return verdict.format(slope=slope, w=w)
 
-    controls = {"slope": slider("slope", -5, 2.5, 2, 0.25), "w": slider("w", -0.25, 1.25, 1, 0.25)}
+    controls = {
+        "slope": slider(say("slope"), -5, 2.5, 2, 0.25),
+        "w": slider("w", -0.25, 1.25, 1, 0.25),
+    }
     live = Live(draw, controls, size=(7, 3.4))
     return live.story(
-        Step("At w = {w}, try the slope {slope}.", slope=[2, 1, 0]),
+        Step(say("At w = {w}, try the slope {slope}."), slope=[2, 1, 0]),
         Step(
-            "At the corner, w = {w}, try the slope {slope}.",
+            say("At the corner, w = {w}, try the slope {slope}."),
             w=0.5,
             slope=[1.5, 0.5, -1.5, -3.5, -4.5, 0],
         ),
@@ -71,20 +78,24 @@ def pegasos_run() -> Live:
         exact, lines, gaps = run(C)
         now = _STEPS.index(steps)
         plots.points(ax, X, y)
-        plots.hyperplane(ax, exact, "exact", plots.GOOD, lw=5, alpha=0.5)
+        plots.hyperplane(ax, exact, say("exact"), plots.GOOD, lw=5, alpha=0.5)
         plots.hyperplane(ax, lines[now], "Pegasos")
         progress.set(xscale="log", yscale="log", xlim=(0.8, 6000), ylim=(1e-5, 1e5))
-        progress.set(xlabel="steps", ylabel="relative gap")
+        progress.set(xlabel=say("steps"), ylabel=say("relative gap"))
         progress.minorticks_off()
         progress.plot(_STEPS[: now + 1], gaps[: now + 1], "o-", color=plots.INK)
         plots.legend(ax, progress)
-        return f"After step {steps}, the objective is {gaps[now]:,.1%} above its minimum."
+        return say(
+            "After step {steps}, the objective is {gap:,.1%} above its minimum.",
+            steps=steps,
+            gap=gaps[now],
+        )
 
-    controls = {"steps": stops("steps", _STEPS, 5), "C": stops("C", [0.01, 0.1, 1, 10], 0.1)}
+    controls = {"steps": stops(say("steps"), _STEPS, 5), "C": stops("C", [0.01, 0.1, 1, 10], 0.1)}
     live = Live(draw, controls, panels=2, size=(9, 3.5))
     return live.story(
-        Step("C = {C}, after step {steps}.", steps=[1, 5, 20, 50, 100, 200, 500, 1000, 5000]),
-        Step("Raise C to {C}, with the same {steps} steps.", C=[1, 10]),
+        Step(say("C = {C}, after step {steps}."), steps=[1, 5, 20, 50, 100, 200, 500, 1000, 5000]),
+        Step(say("Raise C to {C}, with the same {steps} steps."), C=[1, 10]),
     )
 
 
@@ -112,26 +123,29 @@ def approximate_kernel() -> Live:
         plots.points(ax, X, y)
         plots.boundary(ax, lambda P: features(P) @ linear.w + linear.b, False, resolution=60)
         if landmarks:
-            plots.rings(ax, nystroem.components_, "landmark")
-        entries.set(xlim=(-0.05, 1.05), ylim=(-1, 1.6), xlabel="kernel", ylabel="its estimate")
+            plots.rings(ax, nystroem.components_, say("landmark"))
+        entries.set(
+            xlim=(-0.05, 1.05), ylim=(-1, 1.6), xlabel=say("kernel"), ylabel=say("its estimate")
+        )
         entries.plot(K.flat[pairs], estimate.flat[pairs], ".", color=plots.MUTED, markersize=3)
-        entries.plot([0, 1], [0, 1], color=plots.GOOD, label="no error")
+        entries.plot([0, 1], [0, 1], color=plots.GOOD, label=say("no error"))
         plots.legend(ax, entries)
-        error = np.sqrt(np.mean((estimate - K) ** 2))
-        differ = np.sum(linear.predict(Z) != exact.predict(X))
-        return (
-            f"The typical error of a kernel value is {error:.3f}.\n"
-            f"This SVM and the exact one disagree on {differ} of the {len(y)} points."
+        return say(
+            "The typical error of a kernel value is {error:.3f}.\n"
+            "This SVM and the exact one disagree on {differ} of the {n} points.",
+            error=np.sqrt(np.mean((estimate - K) ** 2)),
+            differ=np.sum(linear.predict(Z) != exact.predict(X)),
+            n=len(y),
         )
 
     controls = {
-        "D": stops("features D", [2, 5, 10, 20, 50, 100, 200], 5),
-        "landmarks": choice("method", {"random Fourier": False, "Nyström": True}),
-        "seed": slider("seed", 0, 9, 0, 1),
+        "D": stops(say("features D"), [2, 5, 10, 20, 50, 100, 200], 5),
+        "landmarks": choice(say("method"), {say("random Fourier"): False, "Nyström": True}),
+        "seed": slider(say("seed"), 0, 9, 0, 1),
     }
     live = Live(draw, controls, panels=2, size=(9, 3.3))
     return live.story(
-        Step("{D} random features.", D=[5, 10, 20, 200]),
-        Step("{D} random features again, with the seed {seed}.", D=20, seed=[1, 2]),
-        Step("Nyström's method, with {D} features.", landmarks=True, seed=0, D=[5, 20, 50]),
+        Step(say("{D} random features."), D=[5, 10, 20, 200]),
+        Step(say("{D} random features again, with the seed {seed}."), D=20, seed=[1, 2]),
+        Step(say("Nyström's method, with {D} features."), landmarks=True, seed=0, D=[5, 20, 50]),
     )

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from course_svm import datasets, plots
 from course_svm.geometry import Hyperplane
+from course_svm.locale import say
 from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops
@@ -27,16 +28,20 @@ def regression_tube() -> Live:
         model = SVR(C=C, epsilon=epsilon, gamma=1).fit(x[:, None], y)
         f = model.predict(grid[:, None])
         ax.set(xlim=(-3.2, 3.2), ylim=(-2.2, 2.2), xlabel="x", ylabel="y")
-        ax.fill_between(grid, f - epsilon, f + epsilon, color=plots.INK, alpha=0.1, label="tube")
-        ax.plot(grid, np.sin(2 * grid), ":", color=plots.GOOD, label="true curve")
+        ax.fill_between(
+            grid, f - epsilon, f + epsilon, color=plots.INK, alpha=0.1, label=say("tube")
+        )
+        ax.plot(grid, np.sin(2 * grid), ":", color=plots.GOOD, label=say("true curve"))
         ax.plot(grid, f, color=plots.INK, label="f(x)")
         ax.plot(x, y, "o", color=plots.POSITIVE, markersize=4)
         plots.rings(ax, np.column_stack([x, y])[model.support_])
         plots.legend(ax)
-        error = np.sqrt(np.mean((f - np.sin(2 * grid)) ** 2))
-        return (
-            f"Support vectors: {len(model.support_)} of {len(x)}. "
-            f"The typical distance from f to the true curve is {error:.2f}."
+        return say(
+            "Support vectors: {support} of {n}. "
+            "The typical distance from f to the true curve is {error:.2f}.",
+            support=len(model.support_),
+            n=len(x),
+            error=np.sqrt(np.mean((f - np.sin(2 * grid)) ** 2)),
         )
 
     controls = {
@@ -45,9 +50,9 @@ def regression_tube() -> Live:
     }
     live = Live(draw, controls, size=(8, 3.5))
     return live.story(
-        Step("ε = {epsilon}."),
-        Step("Lower ε to {epsilon}.", epsilon=0),
-        Step("Raise ε to {epsilon}.", epsilon=[0.2, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5]),
+        Step(say("ε = {epsilon}.")),
+        Step(say("Lower ε to {epsilon}."), epsilon=0),
+        Step(say("Raise ε to {epsilon}."), epsilon=[0.2, 0.3, 0.5, 0.7, 0.9, 1.2, 1.5]),
     )
 
 
@@ -62,13 +67,15 @@ def one_class() -> Live:
         outside = model.predict(X) < 0
         plots.frame(ax, X)
         plots.boundary(ax, model.decision_function, margins=False, resolution=100)
-        ax.plot(*X[~outside].T, "o", color=plots.POSITIVE, markersize=4, label="inside")
-        ax.plot(*X[outside].T, "x", color=plots.ACCENT, markersize=5, label="outside")
+        ax.plot(*X[~outside].T, "o", color=plots.POSITIVE, markersize=4, label=say("inside"))
+        ax.plot(*X[outside].T, "x", color=plots.ACCENT, markersize=5, label=say("outside"))
         plots.rings(ax, X[model.support_])
         plots.legend(ax)
-        return (
-            f"Outside: {outside.sum()}. ν n = {nu * len(X):.0f}. "
-            f"Support vectors: {len(model.support_)}."
+        return say(
+            "Outside: {outside}. ν n = {nu_n:.0f}. Support vectors: {support}.",
+            outside=outside.sum(),
+            nu_n=nu * len(X),
+            support=len(model.support_),
         )
 
     controls = {
@@ -77,10 +84,10 @@ def one_class() -> Live:
     }
     live = Live(draw, controls, size=(7.5, 3.7))
     return live.story(
-        Step("ν = {nu} and γ = {gamma}."),
-        Step("Raise ν to {nu}.", nu=[0.5, 0.8]),
-        Step("Lower ν to {nu}.", nu=0.1),
-        Step("Keep ν = {nu}, and raise γ to {gamma}.", gamma=[1, 3, 10]),
+        Step(say("ν = {nu} and γ = {gamma}.")),
+        Step(say("Raise ν to {nu}."), nu=[0.5, 0.8]),
+        Step(say("Lower ν to {nu}."), nu=0.1),
+        Step(say("Keep ν = {nu}, and raise γ to {gamma}."), gamma=[1, 3, 10]),
     )
 
 
@@ -100,32 +107,41 @@ def rare_class() -> Live:
         alarms = scores > threshold
         found, false = np.sum(alarms & rare), np.sum(alarms & ~rare)
         plots.points(ax, X_test, y_test)
-        plots.hyperplane(ax, Hyperplane(plane.w, plane.b - threshold), "f = threshold")
+        plots.hyperplane(ax, Hyperplane(plane.w, plane.b - threshold), say("f = threshold"))
 
         ranked = np.append(False, rare[np.argsort(-scores)])
         recalls = np.cumsum(ranked) / rare.sum()
         false_rates = (np.cumsum(~ranked) - 1) / np.sum(~rare)
-        roc.set(xlim=(-0.03, 1), ylim=(-0.03, 1.03), xlabel="false positive rate", ylabel="recall")
-        roc.plot(false_rates, recalls, color=plots.GOOD, label="ROC curve")
-        roc.plot(false / np.sum(~rare), found / rare.sum(), "D", color=plots.INK, label="you")
+        roc.set(
+            xlim=(-0.03, 1),
+            ylim=(-0.03, 1.03),
+            xlabel=say("false positive rate"),
+            ylabel=say("recall"),
+        )
+        roc.plot(false_rates, recalls, color=plots.GOOD, label=say("ROC curve"))
+        roc.plot(false / np.sum(~rare), found / rare.sum(), "D", color=plots.INK, label=say("you"))
         plots.legend(ax, roc)
-        precision = f"{found / alarms.sum():.0%}" if alarms.any() else "undefined"
-        return (
-            f"Found: {found} of {rare.sum()}. False alarms: {false}.\n"
-            f"Recall is {found / rare.sum():.0%}, precision {precision}, "
-            f"and accuracy {np.mean(alarms == rare):.1%}."
+        return say(
+            "Found: {found} of {n}. False alarms: {false}.\n"
+            "Recall is {recall:.0%}, precision {precision}, and accuracy {accuracy:.1%}.",
+            found=found,
+            n=rare.sum(),
+            false=false,
+            recall=found / rare.sum(),
+            precision=f"{found / alarms.sum():.0%}" if alarms.any() else say("undefined"),
+            accuracy=np.mean(alarms == rare),
         )
 
     controls = {
-        "threshold": slider("threshold", -3, 2, 0, 0.25),
-        "weight": stops("weight of the rare class", [1, 2, 5, 19, 50], 1),
+        "threshold": slider(say("threshold"), -3, 2, 0, 0.25),
+        "weight": stops(say("weight of the rare class"), [1, 2, 5, 19, 50], 1),
     }
     live = Live(draw, controls, panels=2, size=(9, 3.5))
     return live.story(
-        Step("The plain SVM, with the threshold at {threshold}."),
-        Step("Lower the threshold to {threshold}.", threshold=[-0.5, -1, -1.5, -2.5]),
-        Step("Return it to {threshold}.", threshold=0),
-        Step("Give the rare class the weight {weight}.", weight=[5, 19]),
+        Step(say("The plain SVM, with the threshold at {threshold}.")),
+        Step(say("Lower the threshold to {threshold}."), threshold=[-0.5, -1, -1.5, -2.5]),
+        Step(say("Return it to {threshold}."), threshold=0),
+        Step(say("Give the rare class the weight {weight}."), weight=[5, 19]),
     )
 
 

@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 
 from course_svm import datasets, plots
 from course_svm.duality import Solution
+from course_svm.locale import phrase, say
 from course_svm.problem import Problem
 from course_svm.solvers.smo import Move, Selection, steps
-from course_svm.widgets._controls import choice, slider
+from course_svm.widgets._controls import choice, said, slider
 from course_svm.widgets._live import Live
 from course_svm.widgets._story import Step
 
@@ -34,38 +35,40 @@ def smo_step() -> Live:
         for span, color, width in [((-2, 3), plots.MUTED, 1), ((low, high), plots.GOOD, 3)]:
             gain.plot(*on_parabola(np.linspace(*span)), color=color, linewidth=width)
         gain.plot(0, 0, "o", color=plots.INK)
-        gain.set(xlim=(-2, 3), ylim=(-2, 4.5), xlabel="step $t$", ylabel="gain in $D$")
+        gain.set(xlim=(-2, 3), ylim=(-2, 4.5), xlabel=say("step $t$"), ylabel=say("gain in $D$"))
         _mark_step(gain, on_parabola(peak), on_parabola(t))
         plots.legend(box, gain)
 
-        where = (
-            f"The maximum is at t* = {best:.2f}"
-            if np.isfinite(best)
-            else "With η = 0 there is no maximum"
-        )
-        verdict = (
-            "so the step is taken in full" if t == best else f"so the step is clipped to t = {t:g}"
-        )
-        return f"{where}. The box allows {low:g} ≤ t ≤ {high:g}, {verdict}."
+        if np.isfinite(best):
+            where = say("The maximum is at t* = {best:.2f}.", best=best)
+        else:
+            where = say("With η = 0 there is no maximum.")
+        if t == best:
+            fate = say("The box allows {low:g} ≤ t ≤ {high:g}, so the step is taken in full.")
+        else:
+            fate = say(
+                "The box allows {low:g} ≤ t ≤ {high:g}, so the step is clipped to t = {t:g}."
+            )
+        return f"{where} {fate.format(low=low, high=high, t=t)}"
 
     controls = {
-        "y_j": choice("labels", {"different": -1, "the same": 1}),
-        "slope": slider("slope Eⱼ − Eᵢ", -2, 2, 1.2),
-        "eta": slider("curvature η", 0, 3, 1),
+        "y_j": choice(say("labels"), {say("different"): -1, say("the same"): 1}),
+        "slope": slider(say("slope Eⱼ − Eᵢ"), -2, 2, 1.2),
+        "eta": slider(say("curvature η"), 0, 3, 1),
     }
     live = Live(draw, controls, panels=2, size=(8.5, 3.2))
     return live.story(
-        Step("The labels are {y_j}, and η = {eta}."),
-        Step("Make the labels {y_j}.", y_j=1),
-        Step("Make them {y_j} again.", y_j=-1),
-        Step("Lower η to {eta}.", eta=[0.8, 0.6, 0.4, 0.2, 0]),
+        Step(say("The labels are {y_j}, and η = {eta}.")),
+        Step(say("Make the labels {y_j}."), y_j=1),
+        Step(say("Make them {y_j} again."), y_j=-1),
+        Step(say("Lower η to {eta}."), eta=[0.8, 0.6, 0.4, 0.2, 0]),
     )
 
 
 def smo_run() -> Live:
     """Step through SMO: the chosen pair, its box and constraint line, and the closing gap."""
     X, y = datasets.blobs(n=16, noise=0.9, seed=0)
-    position = slider("step", 0, 1, 1, 1)  # its end follows the length of the run
+    position = slider(say("step"), 0, 1, 1, 1)  # its end follows the length of the run
 
     @cache
     def run(rule: Selection, C: float) -> tuple[list[Move], list[Solution], np.ndarray]:
@@ -84,61 +87,83 @@ def smo_run() -> Live:
         step = min(step, len(moves))
         state = states[step]
         plots.points(plane, X, y, state.alpha)
-        plane.set_title("α as size")
-        box.set_title("this step")
+        plane.set_title(say("α as size"))
+        box.set_title(say("this step"))
         _draw_objectives(climb, objectives, step)
-        gap = f"Primal {state.primal:.3f}, dual {state.dual:.3f}, gap {max(state.gap, 0):.2g}."
+        gap = say(
+            "Primal {primal:.3f}, dual {dual:.3f}, gap {gap:.2g}.",
+            primal=state.primal,
+            dual=state.dual,
+            gap=max(state.gap, 0),
+        )
         box.axis("on" if step else "off")
         if step == 0:
-            return f"All multipliers start at 0, so w = 0 and there is no boundary yet.\n{gap}"
+            start = say("All multipliers start at 0, so w = 0 and there is no boundary yet.")
+            return f"{start}\n{gap}"
 
         move = moves[step - 1]
         pair = [move.i, move.j]
         plots.boundary(plane, state)
-        plane.plot(*X[pair].T, "o", ms=18, mfc="none", color=plots.ACCENT, label="pair", zorder=4)
+        plane.plot(
+            *X[pair].T, "o", ms=18, mfc="none", color=plots.ACCENT, label=say("pair"), zorder=4
+        )
         for name, point in zip("ij", X[pair], strict=True):
             plane.annotate(name, point, (10, 8), textcoords="offset points", weight="bold", size=13)
         plots.pair_box(box, move.before[pair], y[pair], C)
         _mark_step(box, move.before[pair] + move.t_best * y[pair] * [1, -1], move.alpha[pair])
         plots.legend(box, climb)
-        fate = "taken in full" if move.t == move.t_best else f"clipped to {move.t:.3g}"
-        ending = " No pair violates KKT by more than 0.001: done." if step == len(moves) else ""
-        return (
-            f"Step {step} of {len(moves)}: the labels are {y[move.i]:+d} and {y[move.j]:+d}, "
-            f"η = {move.eta:.3g}, and t* = {move.t_best:.3g} is {fate}.\n{gap}{ending}"
-        )
+        if step == len(moves):
+            gap += " " + say("No pair violates KKT by more than 0.001: done.")
+        return f"{_told(move, y, step, len(moves))}\n{gap}"
 
     def advance(by: int) -> None:
         position.value += by  # the slider stops at its ends
 
+    rules = [phrase("simplified"), phrase("first-order"), phrase("second-order")]
     controls = {
         "step": position,
-        "rule": choice("rule", ["simplified", "first-order", "second-order"], "first-order"),
+        "rule": choice(say("rule"), said(rules), "first-order"),
         "C": choice("C", [0.1, 0.3, 1, 3, 10], 1),
     }
-    buttons = {"Back": lambda: advance(-1), "Next": lambda: advance(1)}
+    buttons = {phrase("Back"): lambda: advance(-1), phrase("Next"): lambda: advance(1)}
     live = Live(draw, controls, panels=panels, size=(9.5, 3.2), buttons=buttons)
     last = position.max
     return live.story(
-        Step("SMO starts.", step=0),
-        Step("Step {step}.", step=list(range(1, 7))),
-        Step("Skip to step {step}.", step=[10, last - 3, last - 2, last]),
+        Step(say("SMO starts."), step=0),
+        Step(say("Step {step}."), step=list(range(1, 7))),
+        Step(say("Skip to step {step}."), step=[10, last - 3, last - 2, last]),
+    )
+
+
+def _told(move: Move, y: np.ndarray, step: int, last: int) -> str:
+    if move.t == move.t_best:
+        sentence = say(
+            "Step {step} of {last}: the labels are {y_i:+d} and {y_j:+d}, "
+            "η = {eta:.3g}, and t* = {best:.3g} is taken in full."
+        )
+    else:
+        sentence = say(
+            "Step {step} of {last}: the labels are {y_i:+d} and {y_j:+d}, "
+            "η = {eta:.3g}, and t* = {best:.3g} is clipped to {t:.3g}."
+        )
+    return sentence.format(
+        step=step, last=last, y_i=y[move.i], y_j=y[move.j], eta=move.eta, best=move.t_best, t=move.t
     )
 
 
 def _mark_step(ax: Axes, peak: np.ndarray, after: np.ndarray) -> None:
-    ax.plot(*peak, "o", ms=12, mfc="none", color=plots.POSITIVE, label="maximum, t*", zorder=5)
-    ax.plot(*after, "D", color=plots.ACCENT, label="after", zorder=5)
+    ax.plot(*peak, "o", ms=12, mfc="none", color=plots.POSITIVE, label=say("maximum, t*"), zorder=5)
+    ax.plot(*after, "D", color=plots.ACCENT, label=say("after"), zorder=5)
     if np.isfinite(peak).all():
         plots.signpost(ax, after, peak, "t*", plots.POSITIVE)
 
 
 def _draw_objectives(ax: Axes, objectives: np.ndarray, step: int) -> None:
     primal, dual = objectives[: step + 1].T
-    ax.plot(primal, ".-", color=plots.NEGATIVE, markersize=4, label="primal")
-    ax.plot(dual, ".-", color=plots.POSITIVE, markersize=4, label="dual")
-    plots.segments(ax, [step, dual[-1]], [step, primal[-1]], "gap", plots.INK, linewidth=2)
+    ax.plot(primal, ".-", color=plots.NEGATIVE, markersize=4, label=say("primal"))
+    ax.plot(dual, ".-", color=plots.POSITIVE, markersize=4, label=say("dual"))
+    plots.segments(ax, [step, dual[-1]], [step, primal[-1]], say("gap"), plots.INK, linewidth=2)
     last, highest = len(objectives) - 1, objectives.max()
     ax.set(xlim=(-0.04 * last, 1.04 * last), ylim=(-0.04 * highest, 1.04 * highest))
-    ax.set(xlabel="step", title="objectives")
+    ax.set(xlabel=say("step"), title=say("objectives"))
     ax.locator_params(axis="x", integer=True, nbins=4)

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from course_svm import datasets, plots
 from course_svm.duality import primal_objective
 from course_svm.geometry import Hyperplane
+from course_svm.locale import say
 from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import log_slider, slider
@@ -34,18 +35,22 @@ def price_of_slack() -> Live:
         plots.kinds(step, solution, at=on_step)
         plots.legend(ax, step)
         none, free, bound = (np.sum(solution.kinds == k) for k in ("non-support", "free", "bound"))
-        return (
-            f"Non-support: {none}. Free: {free}. Bounded: {bound}. "
-            f"Mistakes: {np.sum(margins <= 0)}.\n"
-            f"The margin is {solution.margin:.2f}, and the slacks add up to "
-            f"{solution.slack.sum():.2f}."
+        return say(
+            "Non-support: {none}. Free: {free}. Bounded: {bound}. Mistakes: {mistakes}.\n"
+            "The margin is {margin:.2f}, and the slacks add up to {slack:.2f}.",
+            none=none,
+            free=free,
+            bound=bound,
+            mistakes=np.sum(margins <= 0),
+            margin=solution.margin,
+            slack=solution.slack.sum(),
         )
 
     live = Live(draw, {"C": log_slider("C", -3, 3, 1)}, panels=2, size=(9, 3.9))
     return live.story(
-        Step("C = {C}."),
-        Step("Lower C to {C}.", C=[0.316, 0.1, 0.0316, 0.01, 0.001]),
-        Step("Raise C to {C}.", C=[1, 10, 100, 1000]),
+        Step(say("C = {C}.")),
+        Step(say("Lower C to {C}."), C=[0.316, 0.1, 0.0316, 0.01, 0.001]),
+        Step(say("Raise C to {C}."), C=[1, 10, 100, 1000]),
     )
 
 
@@ -62,24 +67,34 @@ def choose_the_bias() -> Live:
         plots.scores(ax, plane, X, y)
 
         yours = primal_objective(problem, best.w, b)
-        cost.set(xlim=(-1.55, 1.55), ylim=(0, 2.1), xlabel="b", ylabel="primal objective")
+        cost.set(xlim=(-1.55, 1.55), ylim=(0, 2.1), xlabel="b", ylabel=say("primal objective"))
         cost.plot(biases, [primal_objective(problem, best.w, v) for v in biases], color=plots.MUTED)
-        cost.plot([low, high], [best.primal] * 2, "o-", color=plots.GOOD, lw=3, label="optimal b")
-        cost.plot(b, yours, "D", color=plots.INK, label="your b")
-        plots.legend(ax, cost)
-        optimal = f"Every b from {low:g} to {high:g}" if low < high else f"Only b = {low:g}"
-        kind = "free" if best.kinds[0] == "free" else "bounded"
-        return (
-            f"Both points have α = {best.alpha[0]:.2f} and are {kind}, and "
-            f"w = {best.w[0]:.2f}. Your slacks are {plane.slack(X, y)[0]:.2f} and "
-            f"{plane.slack(X, y)[1]:.2f}.\n"
-            f"{optimal} is optimal, at the cost {best.primal:.3f}. Your b costs {yours:.3f}."
+        cost.plot(
+            [low, high], [best.primal] * 2, "o-", color=plots.GOOD, lw=3, label=say("optimal b")
         )
+        cost.plot(b, yours, "D", color=plots.INK, label=say("your b"))
+        plots.legend(ax, cost)
+        first, second = plane.slack(X, y)
+        state = say(
+            "Both points have α = {alpha:.2f} and are {kind}, and w = {w:.2f}. "
+            "Your slacks are {first:.2f} and {second:.2f}.",
+            alpha=best.alpha[0],
+            kind=say("free") if best.kinds[0] == "free" else say("bounded"),
+            w=best.w[0],
+            first=first,
+            second=second,
+        )
+        if low < high:
+            optimal = say("Every b from {low:g} to {high:g} is optimal, at the cost {cost:.3f}.")
+        else:
+            optimal = say("Only b = {low:g} is optimal, at the cost {cost:.3f}.")
+        optimal = optimal.format(low=low, high=high, cost=best.primal)
+        return f"{state}\n{optimal} " + say("Your b costs {cost:.3f}.", cost=yours)
 
     controls = {"C": slider("C", 0.05, 1, 0.25, 0.05), "b": slider("b", -1.5, 1.5, 0.2, 0.05)}
     live = Live(draw, controls, panels=2)
     return live.story(
-        Step("C = {C} and b = {b}."),
-        Step("Move b to {b}.", b=[0.5, 0.9, -0.3]),
-        Step("Raise C to {C}, with b = {b}.", C=[0.35, 0.45, 0.5, 0.8], b=0),
+        Step(say("C = {C} and b = {b}.")),
+        Step(say("Move b to {b}."), b=[0.5, 0.9, -0.3]),
+        Step(say("Raise C to {C}, with b = {b}."), C=[0.35, 0.45, 0.5, 0.8], b=0),
     )

@@ -12,6 +12,7 @@ from matplotlib.ticker import NullLocator
 
 from course_svm import datasets, plots
 from course_svm.geometry import Hyperplane
+from course_svm.locale import phrase, say
 from course_svm.widgets._controls import slider, stops
 from course_svm.widgets._live import Live
 from course_svm.widgets._story import Step
@@ -24,8 +25,8 @@ def nearest_neighbours() -> Live:
     models = {k: KNeighborsClassifier(k) for k in [1, 3, 5, 9, 15, 25, 45, 79]}
     live = _fit_and_overfit(models, "k", start=1, scale="log", resolution=130)
     return live.story(
-        Step("k = {k}: only the nearest point votes."),
-        Step("k = {k}: the {k} nearest points vote.", k=[3, 5, 9, 15, 25, 45, 79]),
+        Step(say("k = {k}: only the nearest point votes.")),
+        Step(say("k = {k}: the {k} nearest points vote."), k=[3, 5, 9, 15, 25, 45, 79]),
     )
 
 
@@ -37,9 +38,9 @@ def tree_depth() -> Live:
         depth: DecisionTreeClassifier(criterion="entropy", max_depth=depth, random_state=0)
         for depth in range(1, 10)
     }
-    live = _fit_and_overfit(models, "depth", start=2, scale="linear", resolution=250)
+    live = _fit_and_overfit(models, phrase("depth"), start=2, scale="linear", resolution=250)
     return live.story(
-        Step("The tree has depth {depth}.", depth=list(range(1, 10))),
+        Step(say("The tree has depth {depth}."), depth=list(range(1, 10))),
     )
 
 
@@ -47,7 +48,10 @@ def _fit_and_overfit(
     models: Mapping[int, Any], name: str, start: int, scale: str, resolution: int
 ) -> Live:
     X, y = datasets.moons(80, noise=0.55)
-    samples = {"training": (X, y), "test": datasets.moons(1000, noise=0.55, seed=100)}
+    samples = {
+        phrase("training"): (X, y),
+        phrase("test"): datasets.moons(1000, noise=0.55, seed=100),
+    }
     for model in models.values():
         model.fit(X, y)
     errors = {
@@ -55,25 +59,32 @@ def _fit_and_overfit(
         for sample, data in samples.items()
     }
 
+    shown = say(name)
+
     def draw(plane: Axes, curves: Axes, **values: int) -> str:
         setting = values[name]
         so_far = [s for s in models if s <= setting]  # the rest is for the reader to predict
         plots.points(plane, X, y)
         plots.boundary(plane, models[setting].predict, margins=False, resolution=resolution)
         for sample, color, style in [("training", plots.MUTED, ".--"), ("test", plots.GOOD, ".-")]:
-            curves.plot(so_far, [errors[sample][s] for s in so_far], style, c=color, label=sample)
-        curves.axvline(setting, color=plots.ACCENT, label=f"your {name}", zorder=1)
-        curves.set(xscale=scale, xlabel=name, ylim=(-1.5, 33), ylabel="error (%)")
+            rates = [errors[sample][s] for s in so_far]
+            curves.plot(so_far, rates, style, c=color, label=say(sample))
+        curves.axvline(setting, color=plots.ACCENT, label=say("your {name}", name=shown), zorder=1)
+        curves.set(xscale=scale, xlabel=shown, ylim=(-1.5, 33), ylabel=say("error (%)"))
         curves.set_xlim(0.8 * min(models), 1.05 * max(models))
         curves.set_xticks(list(models), map(str, models))
         curves.xaxis.set_minor_locator(NullLocator())
         plots.legend(curves)
-        return (
-            f"With {name} = {setting}, the training error is {errors['training'][setting]:.1f}% "
-            f"and the test error is {errors['test'][setting]:.1f}%."
+        return say(
+            "With {name} = {setting}, the training error is {training:.1f}% "
+            "and the test error is {test:.1f}%.",
+            name=shown,
+            setting=setting,
+            training=errors["training"][setting],
+            test=errors["test"][setting],
         )
 
-    return Live(draw, {name: stops(name, list(models), start)}, panels=2, size=(9, 3.3))
+    return Live(draw, {name: stops(shown, list(models), start)}, panels=2, size=(9, 3.3))
 
 
 def easy_points() -> Live:
@@ -87,24 +98,25 @@ def easy_points() -> Live:
     def draw(ax: Axes, distance: float) -> str:
         X = np.r_[near, group + [distance, 0]]
         squares, logistic = LinearRegression().fit(X, y), LogisticRegression(C=10).fit(X, y)
-        lines = {
-            "least squares": Hyperplane(squares.coef_, squares.intercept_),
-            "logistic regression": Hyperplane(logistic.coef_[0], logistic.intercept_[0]),
-        }
-        wrong = {name: line.predict(X) != y for name, line in lines.items()}
+        by_squares = Hyperplane(squares.coef_, squares.intercept_)
+        by_logistic = Hyperplane(logistic.coef_[0], logistic.intercept_[0])
+        wrong = by_squares.predict(X) != y
         plots.frame(ax, [[-3.5, -3.5], [13, 3.5]], pad=0)
         plots.points(ax, X, y)
-        for (name, line), color in zip(lines.items(), [plots.ACCENT, plots.GOOD], strict=True):
-            plots.hyperplane(ax, line, name, color, linestyle="-" if color == plots.GOOD else "--")
-        plots.rings(ax, X[wrong["least squares"]], "least squares errs", plots.ACCENT)
+        plots.hyperplane(ax, by_squares, say("least squares"), plots.ACCENT, linestyle="--")
+        plots.hyperplane(ax, by_logistic, say("logistic regression"), plots.GOOD)
+        plots.rings(ax, X[wrong], say("least squares errs"), plots.ACCENT)
         plots.legend(ax)
-        counts = ", ".join(f"{name} {mistakes.sum()}" for name, mistakes in wrong.items())
-        return f"Training mistakes: {counts}."
+        return say(
+            "Training mistakes: least squares {squares}, logistic regression {logistic}.",
+            squares=wrong.sum(),
+            logistic=np.sum(by_logistic.predict(X) != y),
+        )
 
-    live = Live(draw, {"distance": slider("move by", 0, 10, 0, 0.5)}, size=(8.5, 3.2))
+    live = Live(draw, {"distance": slider(say("move by"), 0, 10, 0, 0.5)}, size=(8.5, 3.2))
     return live.story(
-        Step("The group on the right is next to the other points."),
-        Step("Move it to the right by {distance}.", distance=[1, 2, 4, 6, 8]),
+        Step(say("The group on the right is next to the other points.")),
+        Step(say("Move it to the right by {distance}."), distance=[1, 2, 4, 6, 8]),
     )
 
 
@@ -122,19 +134,27 @@ def gradient_descent() -> Live:
             path[step + 1] = path[step] - rate * 2 * X.T @ (X @ path[step] - y)
         ax.set(xlabel="$w$", ylabel="$b$")
         plots.frame(ax, [[-1.6, -2], [2.6, 1.4]], pad=0)
-        plots.level_curves(ax, loss, [0.5, 1, 2, 4, 8, 16, 32], "equal loss")
-        ax.plot(*path.T, ".-", color=plots.ACCENT, linewidth=1, label="descent")
-        ax.plot(*lowest, "*", color=plots.GOOD, markersize=12, label="minimum")
+        plots.level_curves(ax, loss, [0.5, 1, 2, 4, 8, 16, 32], say("equal loss"))
+        ax.plot(*path.T, ".-", color=plots.ACCENT, linewidth=1, label=say("descent"))
+        ax.plot(*lowest, "*", color=plots.GOOD, markersize=12, label=say("minimum"))
         plots.legend(ax)
-        return (
-            f"The loss went from {loss(path[0]):.3g} to {loss(path[-1]):.3g}. "
-            f"The least possible is {loss(lowest):.3g}."
+        return say(
+            "The loss went from {first:.3g} to {last:.3g}. The least possible is {least:.3g}.",
+            first=loss(path[0]),
+            last=loss(path[-1]),
+            least=loss(lowest),
         )
 
     rates = [0.002, 0.005, 0.01, 0.02, 0.04, 0.06, 0.07, 0.08, 0.085, 0.09, 0.1]
-    live = Live(draw, {"rate": stops("η", rates, 0.07), "steps": slider("steps", 1, 60, 12, 1)})
+    live = Live(
+        draw, {"rate": stops("η", rates, 0.07), "steps": slider(say("steps"), 1, 60, 12, 1)}
+    )
     return live.story(
-        Step("{steps} steps with η = {rate}.", rate=[0.005, 0.02, 0.04, 0.07]),
-        Step("η = {rate}, and {steps} steps.", rate=[0.08, 0.08, 0.085, 0.085], steps=[12, 60] * 2),
-        Step("η = {rate}, and only {steps} steps.", rate=0.09, steps=12),
+        Step(say("{steps} steps with η = {rate}."), rate=[0.005, 0.02, 0.04, 0.07]),
+        Step(
+            say("η = {rate}, and {steps} steps."),
+            rate=[0.08, 0.08, 0.085, 0.085],
+            steps=[12, 60] * 2,
+        ),
+        Step(say("η = {rate}, and only {steps} steps."), rate=0.09, steps=12),
     )

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from course_svm import plots
 from course_svm.kernels import RBF
+from course_svm.locale import phrase, say
 from course_svm.problem import Problem
 from course_svm.solvers import solve
 from course_svm.widgets._controls import slider, stops
@@ -31,22 +32,25 @@ def c_gamma_map() -> Live:
     def panels(figure: Figure) -> list[Axes]:
         grid, plane = figure.subplots(1, 2)
         plots.accuracy_map(grid, _CS, _GAMMAS, accuracy)
-        grid.set_title("cross-validated accuracy (%)")
-        plane.set(xlabel="alcohol (standardised)", ylabel="malic acid (standardised)")
+        grid.set_title(say("cross-validated accuracy (%)"))
+        plane.set(xlabel=say("alcohol (standardised)"), ylabel=say("malic acid (standardised)"))
         return [grid, plane]
 
     def draw(grid: Axes, plane: Axes, C: float, gamma: float) -> str:
         i, j = _CS.index(C), _GAMMAS.index(gamma)
         outline = Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, ec=plots.ACCENT, lw=3)
-        grid.add_artist(outline).set(label="chosen", clip_on=False)
+        grid.add_artist(outline).set(label=say("chosen"), clip_on=False)
         solution = solve(Problem(scaled, y, C=C, kernel=RBF(gamma)))
         plots.points(plane, scaled, y)
         plots.boundary(plane, solution, margins=False)
         plots.legend(plane)
-        return (
-            f"Accuracy: {np.mean(solution.predict(scaled) == y):.0%} on the training wines, "
-            f"{accuracy[i, j]:.0%} on wines held out. "
-            f"{len(solution.support)} of the {len(y)} are support vectors."
+        return say(
+            "Accuracy: {training:.0%} on the training wines, {held_out:.0%} on wines held out. "
+            "{support} of the {n} are support vectors.",
+            training=np.mean(solution.predict(scaled) == y),
+            held_out=accuracy[i, j],
+            support=len(solution.support),
+            n=len(y),
         )
 
     controls = {"C": stops("C", _CS, 1), "gamma": stops("γ", _GAMMAS, 1)}
@@ -58,14 +62,14 @@ def c_gamma_map() -> Live:
     live = Live(draw, controls, panels=panels, size=(9, 3.4), on_pointer=click)
     row, column = np.unravel_index(accuracy.argmax(), accuracy.shape)
     return live.story(
-        Step("Near the middle: C = {C}, γ = {gamma}."),
+        Step(say("Near the middle: C = {C}, γ = {gamma}.")),
         Step(
-            "A corner: C = {C}, γ = {gamma}.",
+            say("A corner: C = {C}, γ = {gamma}."),
             C=[0.01, 0.01, 1000, 1000],
             gamma=[0.001, 100, 0.001, 100],
         ),
         Step(
-            "The best square on held-out wines: C = {C}, γ = {gamma}.",
+            say("The best square on held-out wines: C = {C}, γ = {gamma}."),
             C=_CS[row],
             gamma=_GAMMAS[column],
         ),
@@ -93,31 +97,32 @@ def calibration(scores: ArrayLike, y: ArrayLike) -> Live:
     best = minimize(log_loss, [1, 0], bounds=[(0, _MAX_SLOPE), (-_MAX_OFFSET, _MAX_OFFSET)])
 
     def draw(curve: Axes, diagram: Axes, A: float, B: float) -> str:
-        curve.plot(*shares.T, "s", color=plots.INK, markersize=4, label="observed share")
-        curve.plot(span, expit(A * span + B), color=plots.POSITIVE, label="your curve")
-        curve.set(ylim=(-0.05, 1.05), xlabel="score $f(x)$", ylabel="probability of +1")
-        plots.reliability(diagram, expit(A * f + B), labels, "your forecasts")
+        curve.plot(*shares.T, "s", color=plots.INK, markersize=4, label=say("observed share"))
+        curve.plot(span, expit(A * span + B), color=plots.POSITIVE, label=say("your curve"))
+        curve.set(ylim=(-0.05, 1.05), xlabel=say("score $f(x)$"), ylabel=say("probability of +1"))
+        plots.reliability(diagram, expit(A * f + B), labels, say("your forecasts"))
         plots.legend(curve, diagram)
-        return (
-            f"Your log loss is {log_loss(np.array([A, B])):.3f}. "
-            f"The lowest that these sliders can reach is {best.fun:.3f}."
+        return say(
+            "Your log loss is {yours:.3f}. The lowest that these sliders can reach is {best:.3f}.",
+            yours=log_loss(np.array([A, B])),
+            best=best.fun,
         )
 
     controls = {
-        "A": slider("slope A", 0, _MAX_SLOPE, 1, 0.05),
-        "B": slider("offset B", -_MAX_OFFSET, _MAX_OFFSET, 0, 0.05),
+        "A": slider(say("slope A"), 0, _MAX_SLOPE, 1, 0.05),
+        "B": slider(say("offset B"), -_MAX_OFFSET, _MAX_OFFSET, 0, 0.05),
     }
 
     def fit() -> None:
         controls["A"].value, controls["B"].value = best.x
 
-    live = Live(draw, controls, panels=2, size=(9, 3.2), buttons={"Fit A and B": fit})
+    live = Live(draw, controls, panels=2, size=(9, 3.2), buttons={phrase("Fit A and B"): fit})
     slopes = np.linspace(1, best.x[0], 5)[1:].round(1).tolist()
     return live.story(
-        Step("A = {A} and B = {B}."),
-        Step("Move A to {A}.", A=slopes),
-        Step("Move B to {B}.", B=round(best.x[1] / 2, 1)),
-        Step("Press the button, which fits A and B.", press="Fit A and B"),
+        Step(say("A = {A} and B = {B}.")),
+        Step(say("Move A to {A}."), A=slopes),
+        Step(say("Move B to {B}."), B=round(best.x[1] / 2, 1)),
+        Step(say("Press the button, which fits A and B."), press="Fit A and B"),
     )
 
 

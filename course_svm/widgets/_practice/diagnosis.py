@@ -12,8 +12,7 @@ import numpy as np
 
 from course_svm._numerics.rational import as_fractions
 from course_svm.duality import Solution
-
-_ROUNDED = "is close, but the check is exact. Write fractions, such as 2/3 for 0.667."
+from course_svm.locale import say
 
 
 def mistake_in_hyperplane(best: Solution, w: list[Fraction], b: Fraction) -> str | None:
@@ -23,29 +22,36 @@ def mistake_in_hyperplane(best: Solution, w: list[Fraction], b: Fraction) -> str
     if factor == 1:
         return None
     if not any(w):
-        return "With w = 0 every point gets the same score, so there is no line."
+        return say("With w = 0 every point gets the same score, so there is no line.")
     if _close(yours, right):
-        return f"Your (w, b) {_ROUNDED}"
+        return _rounded("(w, b)")
     if factor < 0:
-        return "The line is right, but its sides are swapped: w must point to the class +1."
+        return say("The line is right, but its sides are swapped: w must point to the class +1.")
     if factor > 0:
-        return (
-            f"The line is right, but not its scale: the nearest points have y f(x) = {factor}, "
-            "and they must have 1. Rescale w and b together."
+        return say(
+            "The line is right, but not its scale: the nearest points have y f(x) = {margin}, "
+            "and they must have 1. Rescale w and b together.",
+            margin=factor,
         )
     if w == list(best.w):
         if b == -best.b:
-            return "w is right, but b has the wrong sign. We write f(x) = w·x + b, with a plus."
-        return "w is right, but b is not. Use b = y − w·x at a support vector, and only there."
+            return say(
+                "w is right, but b has the wrong sign. We write f(x) = w·x + b, with a plus."
+            )
+        return say("w is right, but b is not. Use b = y − w·x at a support vector, and only there.")
     if margins[worst] <= 0:
-        return (
-            f"Your line does not separate the classes: point {worst + 1} has "
-            f"y f(x) = {margins[worst]}, which is not positive."
+        return say(
+            "Your line does not separate the classes: point {point} has "
+            "y f(x) = {margin}, which is not positive.",
+            point=worst + 1,
+            margin=margins[worst],
         )
     margin = margins[worst] / math.hypot(*w)
-    return (
-        f"Your line separates the classes, but it passes {margin:.3g} from point {worst + 1}, "
-        "and another line leaves more room. Which points should the band touch?"
+    return say(
+        "Your line separates the classes, but it passes {margin:.3g} from point {point}, "
+        "and another line leaves more room. Which points should the band touch?",
+        margin=margin,
+        point=worst + 1,
     )
 
 
@@ -55,38 +61,55 @@ def mistake_in_multipliers(best: Solution, alpha: list[Fraction]) -> str | None:
     if factor == 1:
         return None
     if _close(yours, best.alpha):
-        return f"Your α {_ROUNDED}"
+        return _rounded("α")
     if _factor(yours * y, best.alpha):
-        return "You have multiplied by the labels. y α carries a sign; α itself is never negative."
+        return say(
+            "You have multiplied by the labels. y α carries a sign; α itself is never negative."
+        )
     if yours.min() < 0:
-        return (
-            f"The multiplier of point {yours.argmin() + 1} is negative, which is not allowed. "
-            "If your equations gave that, try another set of support vectors."
+        return say(
+            "The multiplier of point {point} is negative, which is not allowed. "
+            "If your equations gave that, try another set of support vectors.",
+            point=yours.argmin() + 1,
         )
     if factor == 2:
-        return "Every α is twice too large. Did you minimise ‖w‖² instead of ‖w‖²/2?"
+        return say("Every α is twice too large. Did you minimise ‖w‖² instead of ‖w‖²/2?")
     if factor == Fraction(1, 2):
-        return "Every α is half of what it should be. Did you lose the 1/2 in the dual objective?"
+        return say(
+            "Every α is half of what it should be. Did you lose the 1/2 in the dual objective?"
+        )
     if factor:
-        return "The proportions of α are right, but not its scale. At the optimum Σ α = ‖w‖²."
+        return say("The proportions of α are right, but not its scale. At the optimum Σ α = ‖w‖².")
     if sorted(alpha) == sorted(best.alpha):
-        return "These are the right multipliers in the wrong order. Follow the points' numbers."
+        return say(
+            "These are the right multipliers in the wrong order. Follow the points' numbers."
+        )
     if yours @ y:
-        return (
-            f"Σ α y must be 0, but your α adds up to {yours[y > 0].sum()} for the class +1 "
-            f"and {yours[y < 0].sum()} for the class −1."
+        return say(
+            "Σ α y must be 0, but your α adds up to {positive} for the class +1 "
+            "and {negative} for the class −1.",
+            positive=yours[y > 0].sum(),
+            negative=yours[y < 0].sum(),
         )
     if idle := [i + 1 for i in np.flatnonzero(yours) if best.functional_margins[i] > 1]:
-        return (
-            f"The widest band does not touch point {idle[0]}, so by complementary slackness "
-            "its α must be 0."
+        return say(
+            "The widest band does not touch point {point}, so by complementary slackness "
+            "its α must be 0.",
+            point=idle[0],
         )
     w = (yours * y) @ as_fractions(best.problem.X)
-    return f"Your α is balanced, but Σ α y x = {listed(w)}, which is not the optimal w."
+    return say("Your α is balanced, but Σ α y x = {w}, which is not the optimal w.", w=listed(w))
 
 
 def listed(numbers: Iterable[object]) -> str:
     return f"({', '.join(map(str, numbers))})"
+
+
+def _rounded(name: str) -> str:
+    return say(
+        "Your {name} is close, but the check is exact. Write fractions, such as 2/3 for 0.667.",
+        name=name,
+    )
 
 
 def _factor(yours: np.ndarray, right: np.ndarray) -> Fraction:

@@ -11,6 +11,7 @@ from course_svm._numerics.rational import as_fractions
 from course_svm.duality import Solution
 from course_svm.exact import practice_problem
 from course_svm.geometry import Hyperplane
+from course_svm.locale import phrase, say
 from course_svm.widgets._controls import choice
 from course_svm.widgets._live import Live
 from course_svm.widgets._practice.diagnosis import (
@@ -21,9 +22,8 @@ from course_svm.widgets._practice.diagnosis import (
 from course_svm.widgets._practice.typed_numbers import read_numbers
 from course_svm.widgets._story import Step
 
-_HELP = {"none": "nothing", "the support vectors": "support", "the solution": "solution"}
 _SUBSCRIPTS = "₁₂₃₄₅₆₇₈"
-_ZEROS = "Give a 0 for each point that is not a support vector."
+_ZEROS = phrase("Give a 0 for each point that is not a support vector.")
 
 
 class Reply(NamedTuple):
@@ -35,11 +35,16 @@ def practice(seed: int = 1, n: int = 5) -> Live:
     """A hard-margin problem of n points, 3 to 8. The same seed gives everyone the same problem."""
     best = practice_problem(seed, n)
     boxes = {
-        "w": _box("w", "like 1/2, -3", "170px"),
-        "b": _box("b", "like -7/3", "130px"),
-        "alpha": _box("α", f"{n} numbers, in the points' order", "290px"),
+        "w": _box("w", say("like 1/2, -3"), "170px"),
+        "b": _box("b", say("like -7/3"), "130px"),
+        "alpha": _box("α", say("{n} numbers, in the points' order", n=n), "290px"),
     }
-    show = choice("help", _HELP)
+    helps = {
+        say("none"): "nothing",
+        say("the support vectors"): "support",
+        say("the solution"): "solution",
+    }
+    show = choice(say("help"), helps)
 
     def new_problem() -> None:
         nonlocal seed, best
@@ -51,32 +56,35 @@ def practice(seed: int = 1, n: int = 5) -> Live:
     def draw(ax: Axes, w: str, b: str, alpha: str, show: str) -> str:
         X, y = best.problem.X, best.problem.y
         plots.frame(ax, [[-1, -1], [7, 7]], pad=0)
-        ax.set(xticks=range(7), yticks=range(7), axisbelow=True, title=f"Problem {seed}")
+        ax.set(xticks=range(7), yticks=range(7), axisbelow=True)
+        ax.set_title(say("Problem {number}", number=seed))
         ax.grid(True, alpha=0.4)
         plots.points(ax, X, y)
         plots.names(ax, X, range(1, n + 1))
         replies = [_on_hyperplane(ax, best, w, b), _on_multipliers(best, alpha)]
         lines = [_statement(best), *(reply.sentence for reply in replies)]
         if all(reply.is_right for reply in replies):
-            lines.append(f"Primal and dual objective are both {best.dual}, which proves it.")
+            lines.append(
+                say("Primal and dual objective are both {value}, which proves it.", value=best.dual)
+            )
         if show != "nothing":
             plots.rings(ax, X[best.support])
         if show == "solution":
-            plots.hyperplane(ax, best.hyperplane, "optimal line", plots.GOOD, linestyle="-.")
+            plots.hyperplane(ax, best.hyperplane, say("optimal line"), plots.GOOD, linestyle="-.")
             lines.append(_worked(best))
         plots.legend(ax)
         return "\n".join(lines)
 
     # Leaving a box sends its text and draws a frame, so "Check" has nothing more to do.
-    buttons = {"Check": lambda: None, "New problem": new_problem}
+    buttons = {phrase("Check"): lambda: None, phrase("New problem"): new_problem}
     live = Live(draw, boxes | {"show": show}, size=(7, 3.6), buttons=buttons)
     w, alpha, doubled = (", ".join(map(str, one)) for one in (best.w, best.alpha, 2 * best.alpha))
     return live.story(
-        Step("Solve this on paper before you go on."),
-        Step("A hint: these are the support vectors.", show="support"),
-        Step("Type w = ({w}) and b = {b}.", w=w, b=str(best.b)),
-        Step("Make a mistake on purpose, and double α: ({alpha}).", alpha=doubled),
-        Step("Type α = ({alpha}), and show the solution.", alpha=alpha, show="solution"),
+        Step(say("Solve this on paper before you go on.")),
+        Step(say("A hint: these are the support vectors."), show="support"),
+        Step(say("Type w = ({w}) and b = {b}."), w=w, b=str(best.b)),
+        Step(say("Make a mistake on purpose, and double α: ({alpha})."), alpha=doubled),
+        Step(say("Type α = ({alpha}), and show the solution."), alpha=alpha, show="solution"),
     )
 
 
@@ -96,7 +104,7 @@ def _statement(best: Solution) -> str:
         ", ".join(f"x{_SUBSCRIPTS[i]} = {listed(X[i])}" for i in np.flatnonzero(y == sign))
         for sign in (1, -1)
     )
-    return f"Class +1: {positive}. Class −1: {negative}."
+    return say("Class +1: {positive}. Class −1: {negative}.", positive=positive, negative=negative)
 
 
 def _on_hyperplane(ax: Axes, best: Solution, w_text: str, b_text: str) -> Reply:
@@ -105,24 +113,24 @@ def _on_hyperplane(ax: Axes, best: Solution, w_text: str, b_text: str) -> Reply:
     except ValueError as unreadable:
         return Reply(str(unreadable))
     if w is None or b is None:
-        return Reply("Fill in both w and b to see your line.")
+        return Reply(say("Fill in both w and b to see your line."))
     if any(w):
         plane = Hyperplane(np.array(w, dtype=float), float(b[0]))
-        plots.hyperplane(ax, plane, "your line")
-        plots.margins(ax, plane, "your f = ±1")
+        plots.hyperplane(ax, plane, say("your line"))
+        plots.margins(ax, plane, say("your f = ±1"))
     mistake = mistake_in_hyperplane(best, w, b[0])
-    return Reply(f"✗ {mistake}") if mistake else Reply("✓ w and b are right.", is_right=True)
+    return Reply(f"✗ {mistake}") if mistake else Reply(say("✓ w and b are right."), is_right=True)
 
 
 def _on_multipliers(best: Solution, text: str) -> Reply:
     try:
-        alpha = read_numbers(text, "α", best.problem.n, hint=_ZEROS)
+        alpha = read_numbers(text, "α", best.problem.n, hint=say(_ZEROS))
     except ValueError as unreadable:
         return Reply(str(unreadable))
     if alpha is None:
-        return Reply("Fill in α to have it checked.")
+        return Reply(say("Fill in α to have it checked."))
     mistake = mistake_in_multipliers(best, alpha)
-    return Reply(f"✗ {mistake}") if mistake else Reply("✓ α is right.", is_right=True)
+    return Reply(f"✗ {mistake}") if mistake else Reply(say("✓ α is right."), is_right=True)
 
 
 def _worked(best: Solution) -> str:
@@ -130,8 +138,13 @@ def _worked(best: Solution) -> str:
     terms = " ".join(
         f"{'+' if y[i] > 0 else '−'} {best.alpha[i]}·{listed(X[i])}" for i in best.support
     ).removeprefix("+ ")
-    return (
-        f"Solution: α = {listed(best.alpha)}, so w = {terms} = {listed(best.w)}. "
-        f"Point {first + 1} gives b = y − w·x = {y[first]} − ({best.w @ X[first]}) = {best.b}. "
-        f"Then y f(x) = {listed(best.functional_margins)}: none is below 1."
+    return say(
+        "Solution: α = {alpha}, so w = {terms} = {w}. Point {point} gives b = y − w·x = {bias}. "
+        "Then y f(x) = {margins}: none is below 1.",
+        alpha=listed(best.alpha),
+        terms=terms,
+        w=listed(best.w),
+        point=first + 1,
+        bias=f"{y[first]} − ({best.w @ X[first]}) = {best.b}",
+        margins=listed(best.functional_margins),
     )

@@ -8,15 +8,20 @@ import anywidget
 import ipywidgets
 import traitlets
 
+from course_svm.locale import phrase, say
 from course_svm.widgets._front_end import is_colab_or_vs_code
 
 STILL_SCALE = 0.85  # leaves a slide room for a heading and a prompt
 
-_WAKE = "This is a still picture. To wake it, run all cells."
-_NO_SCRIPT = "If it stays still, the page could not download the script for widgets."
-_NO_ANSWER = (
+_WAKE = phrase("This is a still picture. To wake it, run all cells.")
+_NO_SCRIPT = phrase("If it stays still, the page could not download the script for widgets.")
+_NO_ANSWER = phrase(
     "Python is not answering, so this is a still picture. If a cell is running, wait for it. "
     "Otherwise run all cells to wake it, and first start Jupyter again if you have stopped it."
+)
+_KEYS = phrase(
+    "Arrow keys move the cursor, and N and P jump to the next and the previous point. "
+    "Enter clicks, Shift with an arrow drags, and Delete right-clicks."
 )
 
 
@@ -46,9 +51,9 @@ class Screen(ipywidgets.Widget):
     def still(self, png: bytes) -> dict[str, str]:
         """The picture and its sentence as ordinary output."""
         data, sentence = base64.b64encode(png).decode("ascii"), self.frame["sentence"]
-        text = html.escape(sentence)
+        text, how = html.escape(sentence), say("(Run this cell to see the picture and move it.)")
         return {
-            "text/plain": f"{sentence}\n(Run this cell to see the picture and move it.)",
+            "text/plain": f"{sentence}\n{how}",
             "image/png": data,
             "text/html": f'<img src="data:image/png;base64,{data}" alt="{text}" '
             f'width="{round(STILL_SCALE * self.width)}">'
@@ -58,7 +63,7 @@ class Screen(ipywidgets.Widget):
     def stand_in(self, png: bytes) -> dict[str, str]:
         """A still to put below the widget. It shows only while no View of this screen does."""
         still = self.still(png)
-        note = f"{_WAKE} {_NO_SCRIPT}" if is_colab_or_vs_code() else _WAKE
+        note = f"{say(_WAKE)} {say(_NO_SCRIPT)}" if is_colab_or_vs_code() else say(_WAKE)
         return still | {
             "text/html": f"<style>{_read('stand_in.css')}</style>"
             f'<div class="svm-still" data-screen="{self.model_id}">'
@@ -76,4 +81,13 @@ class View(anywidget.AnyWidget):
     controls: "traitlets.List[ipywidgets.Widget]" = traitlets.List().tag(
         sync=True, **ipywidgets.widget_serialization
     )
-    how_to_wake = traitlets.Unicode(_NO_ANSWER).tag(sync=True)
+    how_to_wake = traitlets.Unicode().tag(sync=True)
+    how_to_use_keys = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, screen: Screen, controls: list[ipywidgets.Widget]) -> None:
+        super().__init__(
+            screen=screen,
+            controls=controls,
+            how_to_wake=say(_NO_ANSWER),
+            how_to_use_keys=say(_KEYS),
+        )

@@ -4,9 +4,6 @@
 const KEY_STEP = 5; // CSS pixels
 const FINGER = 20; // CSS pixels within which a touch is meant for a point
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
-const KEYS =
-  "Arrow keys move the cursor, and N and P jump to the next and the previous point. " +
-  "Enter clicks, Shift with an arrow drags, and Delete right-clicks.";
 
 function cursorOn(canvas, drawing, screen, report) {
   const tell = (kind, [across, up]) => report({ kind, across, up, secondary: cursor.secondary });
@@ -94,7 +91,6 @@ function followPointer(canvas, cursor, screen) {
 function followKeys(canvas, cursor, screen) {
   canvas.tabIndex = 0;
   canvas.setAttribute("role", "application");
-  canvas.setAttribute("aria-description", KEYS);
   canvas.dataset.lmSuppressShortcuts = "true"; // or the arrows would choose another cell
 
   function step([right, up], dragging) {

@@ -80,7 +80,8 @@ async function render({ model, el }) {
     const cursor = cursorOn(canvas, part("cursor"), screen, reporter.report);
     followPointer(canvas, cursor, screen);
     followKeys(canvas, cursor, screen);
-    part("keys").textContent = KEYS;
+    part("keys").textContent = model.get("how_to_use_keys");
+    canvas.setAttribute("aria-description", model.get("how_to_use_keys"));
   }
   screen.on(listeners);
   for (const control of controls) paceControl(screen, control, removal.signal);
