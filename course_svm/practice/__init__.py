@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from course_svm.locale import say
 from course_svm.practice.progress import Progress, usual_file
 from course_svm.practice.skills import Skill, all_skills
 from course_svm.practice.widget import Practice, WarmUp
@@ -21,8 +22,14 @@ def start(
     """
     chosen = _named(skills) + [one for one in all_skills().values() if one.lecture == lecture]
     if lecture is not None and not any(one.lecture == lecture for one in chosen):
-        known = sorted({one.lecture for one in all_skills().values()})
-        raise ValueError(f"Lecture {lecture!r} has no skills. Choose from {known}.")
+        lectures = sorted({one.lecture for one in all_skills().values()})
+        raise ValueError(
+            say(
+                "Lecture {lecture!r} has no skills. Choose from {known}.",
+                lecture=lecture,
+                known=lectures,
+            )
+        )
     progress = Progress(Path(file).expanduser().absolute() if file else usual_file())
     return Practice(list(dict.fromkeys(chosen or all_skills().values())), progress, seed)
 
@@ -30,12 +37,16 @@ def start(
 def warm_up(*skills: str, seed: int | None = None) -> WarmUp:
     """One quick question on each of the named skills, with new numbers every time."""
     if not skills:
-        raise ValueError(f"Name the skills to ask about. They are: {', '.join(all_skills())}.")
+        known = ", ".join(all_skills())
+        raise ValueError(say("Name the skills to ask about. They are: {known}.", known=known))
     return WarmUp(_named(skills), seed)
 
 
 def _named(names: tuple[str, ...]) -> list[Skill]:
     for name in names:
         if name not in all_skills():
-            raise ValueError(f"There is no skill {name!r}. They are: {', '.join(all_skills())}.")
+            known = ", ".join(all_skills())
+            raise ValueError(
+                say("There is no skill {name!r}. They are: {known}.", name=name, known=known)
+            )
     return [all_skills()[name] for name in names]

@@ -10,6 +10,7 @@ from random import Random
 from matplotlib.figure import Figure
 
 from course_svm import plots
+from course_svm.locale import phrase, say
 from course_svm.practice.attempt import Attempt, Help
 from course_svm.practice.progress import LEARNT, NEW, UNAIDED, WITH_STEPS, Progress
 from course_svm.practice.skills import Skill
@@ -24,16 +25,16 @@ drawn: Typeset = lru_cache(maxsize=2000)(_formulas.typeset)
 
 _SIZE, _DPI = (5.2, 2.7), 90
 _STAGES = {
-    Help.WORKED: "A worked example. Follow it with a pen, because the next one is yours.",
-    Help.STEPS: "Fill in the steps, one at a time.",
-    Help.NONE: "Work this one out on paper, with no help.",
+    Help.WORKED: phrase("A worked example. Follow it with a pen, because the next one is yours."),
+    Help.STEPS: phrase("Fill in the steps, one at a time."),
+    Help.NONE: phrase("Work this one out on paper, with no help."),
 }
 _LEVELS = {
-    NEW: "not started",
-    WITH_STEPS: "step by step",
-    UNAIDED: "ready to try alone",
-    UNAIDED + 1: "once alone",
-    LEARNT: "learnt",
+    NEW: phrase("not started"),
+    WITH_STEPS: phrase("step by step"),
+    UNAIDED: phrase("ready to try alone"),
+    UNAIDED + 1: phrase("once alone"),
+    LEARNT: phrase("learnt"),
 }
 
 
@@ -45,12 +46,14 @@ def block(inside: str, colour: str = "transparent") -> str:
 
 
 def heading(skill: Skill, note: str) -> str:
-    where = f"lecture {skill.lecture}, section {skill.section}"
-    return block(f"<b>{html.escape(skill.title)}</b> ({where})<br><i>{note}</i>")
+    where = say(
+        "(lecture {lecture}, section {section})", lecture=skill.lecture, section=skill.section
+    )
+    return block(f"<b>{html.escape(say(skill.title))}</b> {where}<br><i>{note}</i>")
 
 
 def stage(attempt: Attempt) -> str:
-    return _STAGES[attempt.help]
+    return say(_STAGES[attempt.help])
 
 
 def picture(task: Task, solved: bool) -> str:
@@ -63,7 +66,8 @@ def picture(task: Task, solved: bool) -> str:
     figure.savefig(png := io.BytesIO(), dpi=1.5 * _DPI, bbox_inches="tight")
     address = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     size = f"max-width: 100%; max-height: {_SIZE[1] * _DPI:.0f}px"
-    return block(f'<img src="{address}" alt="A picture of the problem" style="{size}">')
+    alt = html.escape(say("A picture of the problem"))
+    return block(f'<img src="{address}" alt="{alt}" style="{size}">')
 
 
 def given(task: Task, typeset: Typeset = drawn) -> str:
@@ -91,11 +95,10 @@ def reply(attempt: Attempt) -> str:
     task, text = attempt.task, ""
     if mistake := attempt.mistake:
         says = paragraphs(mistake.says, {**task.blanks, **mistake.blanks}, drawn)
-        text += block(f"<b>✗ {html.escape(mistake.name)}</b>{says}", plots.ACCENT)
+        text += block(f"<b>✗ {html.escape(say(mistake.name))}</b>{says}", plots.ACCENT)
     if attempt.has_hint:
-        text += block(
-            f"<b>Hint</b>{paragraphs(attempt.step.hint, task.blanks, drawn)}", plots.MUTED
-        )
+        title, hint = say("Hint"), paragraphs(attempt.step.hint, task.blanks, drawn)
+        text += block(f"<b>{title}</b>{hint}", plots.MUTED)
     return text
 
 
@@ -105,9 +108,11 @@ def board(skills: Iterable[Skill], progress: Progress) -> str:
     for skill in skills:
         level = progress.level(skill.name)
         colour = plots.GOOD if level == LEARNT else plots.POSITIVE if level else "#8886"
+        title, reached = html.escape(say(skill.title)), f"<small>{say(_LEVELS[level])}</small>"
         tiles.append(
             f'<div><span style="color: {colour}">{"●" * level}{"○" * (LEARNT - level)}</span> '
-            f"{html.escape(skill.title)}: <small>{_LEVELS[level]}</small></div>"
+            + say("{skill}: {level}", skill=title, level=reached)
+            + "</div>"
         )
     grid = "display: grid; grid-template-columns: repeat(auto-fill, minmax(23em, 1fr))"
     trouble = block(html.escape(progress.trouble), plots.ACCENT) if progress.trouble else ""
@@ -118,19 +123,19 @@ def board(skills: Iterable[Skill], progress: Progress) -> str:
 def sample(skill: Skill, seed: int, is_quick: bool = False) -> str:
     """A fixed task, each of whose steps unfolds into its solution. A quick one is only a step."""
     task, typeset = skill.make(Random(seed)), _formulas.as_html
-    parts = [heading(skill, "Work out each answer before you open it."), given(task, typeset)]
+    parts = [heading(skill, say("Work out each answer before you open it.")), given(task, typeset)]
     parts += [] if is_quick else [picture(task, solved=False)]
     for step in task.steps[:1] if is_quick else task.steps:
-        options = f"<p>{typeset(' / '.join(step.options))}</p>" if step.options else ""
-        folds = {"Hint": paragraphs(step.hint, task.blanks, typeset)}
-        folds["Solution"] = _worked(task, step, typeset)
+        options = f"<p>{typeset(' / '.join(map(say, step.options)))}</p>" if step.options else ""
+        folds = {say("Hint"): paragraphs(step.hint, task.blanks, typeset)}
+        folds[say("Solution")] = _worked(task, step, typeset)
         folded = "".join(f"<details><summary>{a}</summary>{b}</details>" for a, b in folds.items())
         parts.append(block(_asked(task, step, typeset) + options + folded, plots.MUTED))
     return f'<div class="svm-sample" style="margin-bottom: 2em">{"".join(parts)}</div>'
 
 
 def _asked(task: Task, step: Step, typeset: Typeset, mark: str = "") -> str:
-    asks = paragraphs(mark + step.asks, task.blanks, typeset)
+    asks = paragraphs(step.asks, task.blanks, typeset, mark)
     return f'<div style="font-weight: bold">{asks}</div>'
 
 

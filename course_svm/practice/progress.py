@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from course_svm.locale import say
 from course_svm.practice.attempt import Attempt, Help
 
 FILE_NAME = "practice-progress.json"
@@ -48,7 +49,11 @@ class Progress:
             draft.write_text(json.dumps({"levels": self.levels}, indent=1), encoding="utf-8")
             draft.replace(self.file)
         except OSError as error:
-            self.trouble = f"Your progress is not being saved in {self.file}: {error.strerror}."
+            self.trouble = say(
+                "Your progress is not being saved in {file}: {reason}.",
+                file=self.file,
+                reason=error.strerror,
+            )
 
     def read(self) -> None:
         if self.trouble:
@@ -62,9 +67,10 @@ class Progress:
         except FileNotFoundError:
             self.levels = {}
         except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            self.trouble = (
-                f"{self.file} cannot be read as a record of practice, so it is left as it is and "
-                "nothing is saved. To start a new record, rename it and run this cell again."
+            self.trouble = say(
+                "{file} cannot be read as a record of practice, so it is left as it is and "
+                "nothing is saved. To start a new record, rename it and run this cell again.",
+                file=self.file,
             )
 
     def next_skill(self, wanted: Sequence[str], earlier: Sequence[str], solved: int) -> str:

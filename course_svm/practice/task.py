@@ -2,6 +2,9 @@
 
 Every text is a whole sentence, with mathematics between dollar signs and named blanks such as
 `@w`. The task holds the exact values for those blanks, and `writing.fill` puts them in.
+
+A task is English, and `page` translates each paragraph as it shows it. So a seed, an answer and the
+name of a mistake mean the same in every language.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -11,6 +11,7 @@ import numpy as np
 from IPython.display import display
 
 from course_svm import plots
+from course_svm.locale import phrase, say
 from course_svm.practice import page
 from course_svm.practice.attempt import Attempt, Help
 from course_svm.practice.progress import LEARNT, UNAIDED, Progress
@@ -19,17 +20,23 @@ from course_svm.widgets._controls import choice
 from course_svm.widgets._front_end import display_with_stand_in, is_unattended
 
 _AFTER_UNAIDED = {
-    UNAIDED: "<b>Right, after a slip.</b> To learn this skill, you now need two in a row that are "
-    "right at the first try.",
-    UNAIDED + 1: "<b>Right at the first try.</b> One more like that, and you have learnt it.",
-    LEARNT: "<b>Right at the first try.</b> You have learnt this skill, and it will come back "
-    "only now and then.",
+    UNAIDED: phrase(
+        "<b>Right, after a slip.</b> To learn this skill, you now need two in a row that are "
+        "right at the first try."
+    ),
+    UNAIDED + 1: phrase(
+        "<b>Right at the first try.</b> One more like that, and you have learnt it."
+    ),
+    LEARNT: phrase(
+        "<b>Right at the first try.</b> You have learnt this skill, and it will come back "
+        "only now and then."
+    ),
 }
-_FIXED = (
+_FIXED = phrase(
     "This page has one fixed problem for each skill. In a running notebook they come with new "
     "numbers, and your answers are checked."
 )
-_ASLEEP = "To practise, run this cell."
+_ASLEEP = phrase("To practise, run this cell.")
 # A widget with no kernel is bare text, and only then does the note after it show.
 _STYLE = """
 .svm-asleep { display: none }
@@ -50,7 +57,7 @@ class Desk(ipywidgets.VBox):
         self.statement, self.picture, self.work, self.reply = (ipywidgets.HTML() for _ in range(4))
         self.box = ipywidgets.Text(continuous_update=False, layout={"width": "24em"})
         self.options = ipywidgets.RadioButtons(layout={"width": "auto"})
-        self.check = self._button("Check", self._check)
+        self.check = self._button(say("Check"), self._check)
         self.help = self._button("", self._help)
         self.next = self._button("", self._next)
         self._after_enter = False
@@ -131,14 +138,14 @@ class Desk(ipywidgets.VBox):
     def _show_step(self) -> None:
         attempt, work = self.attempt, page.steps_done(self.attempt)
         options, self._after_enter = attempt.step.options if attempt.to_do else (), False
-        self.options.options = options
+        self.options.options = [(say(option), option) for option in options]
         self.options.value, self.box.value = None, ""
         _reveal(self.options, bool(options))
         _reveal(self.box, bool(attempt.to_do and not options))
         for button in (self.check, self.help):
             _reveal(button, bool(attempt.to_do))
         self.next.button_style = "" if attempt.to_do else "primary"
-        self.next.description = "Skip" if attempt.to_do else self.way_on()
+        self.next.description = say("Skip") if attempt.to_do else self.way_on()
         self.statement.value = page.heading(self.skill, self.note()) + page.given(attempt.task)
         if attempt.to_do:
             self.box.placeholder = _what_to_type(attempt.step.answer)
@@ -151,9 +158,9 @@ class Desk(ipywidgets.VBox):
     def _show_reply(self) -> None:
         self.reply.value = page.reply(self.attempt)
         if self.attempt.help is Help.NONE:
-            self.help.description = "Take it step by step"
+            self.help.description = say("Take it step by step")
         else:
-            self.help.description = "Show this step" if self.attempt.has_hint else "Hint"
+            self.help.description = say("Show this step") if self.attempt.has_hint else say("Hint")
 
     def _button(self, label: str, action: Callable[[], None]) -> ipywidgets.Button:
         button = ipywidgets.Button(description=label, layout={"width": "auto"})
@@ -162,10 +169,10 @@ class Desk(ipywidgets.VBox):
 
     def _ipython_display_(self) -> None:
         if is_unattended():  # the site, an export or a test, where nobody can answer
-            display({"text/html": self.samples(), "text/plain": _ASLEEP}, raw=True)
+            display({"text/html": self.samples(), "text/plain": say(_ASLEEP)}, raw=True)
             return
         self.go_on()
-        note = f'<style>{_STYLE}</style><p class="svm-asleep"><i>{_ASLEEP}</i></p>'
+        note = f'<style>{_STYLE}</style><p class="svm-asleep"><i>{say(_ASLEEP)}</i></p>'
         display_with_stand_in(self.model_id, {"text/html": note, "text/plain": ""})
 
 
@@ -176,10 +183,10 @@ class Practice(Desk):
         super().__init__(seed)
         self.skills, self.progress, self.solved = list(skills), progress, 0
         self.board = ipywidgets.HTML()
-        titles = {"what I need next": ""} | {one.title: one.name for one in skills}
-        self.chosen = choice("Practise", titles)
+        titles = {say("what I need next"): ""} | {say(one.title): one.name for one in skills}
+        self.chosen = choice(say("Practise"), titles)
         self.chosen.observe(lambda _: self.go_on(), "value")
-        self.example = self._button("Worked example", self._show_example)
+        self.example = self._button(say("Worked example"), self._show_example)
         self.paused: Attempt | None = None  # while the student looks at an example
         menu = ipywidgets.Box([self.chosen, self.example], layout={"flex_flow": "row wrap"})
         self.children = (self.board, menu, *self.children)
@@ -203,16 +210,16 @@ class Practice(Desk):
         self.progress.record(self.skill.name, self.attempt)
         self.board.value = page.board(self.skills, self.progress)
         if not all(self.attempt.done.values()):
-            return "Read the steps that were shown, and then try them on new numbers."
+            return say("Read the steps that were shown, and then try them on new numbers.")
         if self.attempt.help is Help.STEPS:
-            return "<b>Right.</b> Next time you can try it without the steps."
-        return _AFTER_UNAIDED[self.progress.level(self.skill.name)]
+            return say("<b>Right.</b> Next time you can try it without the steps.")
+        return say(_AFTER_UNAIDED[self.progress.level(self.skill.name)])
 
     def way_on(self) -> str:
-        return "Back to my problem" if self.paused else "Next"
+        return say("Back to my problem") if self.paused else say("Next")
 
     def samples(self) -> str:
-        return page.block(_FIXED) + "".join(page.sample(one, seed=0) for one in self.skills)
+        return page.block(say(_FIXED)) + "".join(page.sample(one, seed=0) for one in self.skills)
 
     def _next(self) -> None:
         if paused := self.paused:
@@ -248,14 +255,14 @@ class WarmUp(Desk):
 
     def note(self) -> str:
         if self.asked > len(self.skills):
-            return "One more, with new numbers."
-        return f"Question {self.asked} of {len(self.skills)}."
+            return say("One more, with new numbers.")
+        return say("Question {number} of {total}.", number=self.asked, total=len(self.skills))
 
     def finished(self) -> str:
-        return "That was the last one, so read on." if self.asked == len(self.skills) else ""
+        return say("That was the last one, so read on.") if self.asked == len(self.skills) else ""
 
     def way_on(self) -> str:
-        return "Next" if self.asked < len(self.skills) else "Ask me one more"
+        return say("Next") if self.asked < len(self.skills) else say("Ask me one more")
 
     def samples(self) -> str:
         return "".join(page.sample(one, 1 + i, is_quick=True) for i, one in enumerate(self.skills))
@@ -272,7 +279,7 @@ def _reveal(control: Any, is_shown: bool) -> None:
 
 def _what_to_type(answer: Any) -> str:
     if isinstance(answer, set):
-        return "the points' numbers, like 1, 3"
+        return say("the points' numbers, like 1, 3")
     if np.ndim(answer):
-        return f"{len(answer)} numbers, in the order asked"
-    return "a number, like -7/3"
+        return say("{size} numbers, in the order asked", size=len(answer))
+    return say("a number, like -7/3")

@@ -8,7 +8,10 @@ from typing import Any
 
 import numpy as np
 
-_BLANK = re.compile(r"@(?:\((?P<bracketed>\w+)\)|(?P<name>[^\W\d]\w*))")
+from course_svm.locale import say
+
+# A name is ASCII, since in some scripts the next word follows it without a space.
+_BLANK = re.compile(r"@(?:\((?P<bracketed>\w+)\)|(?P<name>[^\W\d]\w*))", re.ASCII)
 _TABLE = "border-collapse: collapse; margin: 0.4em 0; font-size: inherit; width: auto"
 _CELL = "padding: 0.2em 0.6em; text-align: center; border-bottom: 1px solid #8884"
 
@@ -68,16 +71,21 @@ def fill(text: str, blanks: Mapping[str, Any]) -> str:
     return _BLANK.sub(value, text)
 
 
-def paragraphs(text: str, blanks: Mapping[str, Any], typeset: Callable[[str], str]) -> str:
-    """The text as HTML. `typeset` does that for one piece of it, with its formulas."""
+def paragraphs(
+    text: str, blanks: Mapping[str, Any], typeset: Callable[[str], str], mark: str = ""
+) -> str:
+    """The text as HTML, in the student's language, with the `mark` before each paragraph.
+
+    `typeset` makes the HTML for one piece of it, with its formulas.
+    """
 
     def cell(value: Any) -> str:
-        return html.escape(value) if isinstance(value, str) else typeset(f"${tex(value)}$")
+        return html.escape(say(value)) if isinstance(value, str) else typeset(f"${tex(value)}$")
 
     def paragraph(part: str) -> str:
         if not isinstance(table := blanks.get(part.removeprefix("@")), Table):
-            return f'<p style="margin: 0.4em 0">{typeset(fill(part, blanks))}</p>'
-        rows = [[typeset(fill(name, blanks)), *map(cell, row)] for name, row in table.items()]
+            return f'<p style="margin: 0.4em 0">{typeset(mark + fill(say(part), blanks))}</p>'
+        rows = [[typeset(fill(say(name), blanks)), *map(cell, row)] for name, row in table.items()]
         body = "".join(
             "<tr>" + "".join(f'<td style="{_CELL}">{one}</td>' for one in row) + "</tr>"
             for row in rows

@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from course_svm.locale import say
 from course_svm.tables._messages import TableError, column, listed
 
 ROLES = ("number", "category", "subject", "leave out")
@@ -30,7 +31,13 @@ def checked(table: pd.DataFrame, roles: dict[str, str]) -> dict[str, str]:
     for name, role in roles.items():
         column(table, name, "ROLES")
         if role not in ROLES:
-            raise TableError(f'In ROLES, give "{name}" one of the roles {listed(ROLES)}.')
+            raise TableError(
+                say(
+                    'In ROLES, give "{name}" one of the roles {roles}.',
+                    name=name,
+                    roles=listed(ROLES),
+                )
+            )
     return {str(name): role for name, role in roles.items()}
 
 
@@ -91,9 +98,9 @@ def guess_role(text: pd.Series) -> tuple[str, str]:
     """The role that these cells suggest, and a remark on it."""
     distinct = text.nunique()
     if distinct == 0:
-        return "leave out", "It is empty."
+        return "leave out", say("It is empty.")
     if is_named_as_id(str(text.name)):
-        return "leave out", "Its name says that it is an id."
+        return "leave out", say("Its name says that it is an id.")
     values = likeliest_numbers(text)
     words = text[values.isna()]
     values = values.dropna()
@@ -102,18 +109,21 @@ def guess_role(text: pd.Series) -> tuple[str, str]:
     if not are_codes and (words.empty or (few_words and values.nunique() > FEW / 2)):
         is_whole = (values % 1 == 0).all()
         if is_whole and distinct > FEW and _counts_rows(values):
-            return "leave out", "It numbers the rows, as an id does."
+            return "leave out", say("It numbers the rows, as an id does.")
         if is_whole and 2 < distinct <= FEW:
-            return "number", 'If these are codes, give it the role "category".'
+            return "number", say('If these are codes, give it the role "category".')
         return "number", ""
     if text.str.fullmatch(_DATE).mean() > 0.9:
-        return "leave out", "It holds dates or times. Does the order in time matter?"
+        return "leave out", say("It holds dates or times. Does the order in time matter?")
     if distinct > FEW and len(values) > len(words) and not are_codes:
-        return "leave out", f"It mixes numbers with text, such as {listed(words.unique(), 2)}."
+        examples = listed(words.unique(), 2)
+        return "leave out", say(
+            "It mixes numbers with text, such as {examples}.", examples=examples
+        )
     if distinct > FEW and distinct > len(text) / 2:
-        return "leave out", "Most cells differ, as ids, names and free text do."
+        return "leave out", say("Most cells differ, as ids, names and free text do.")
     if distinct > FEW:
-        return "category", 'If the model is meant for new ones, give it the role "subject".'
+        return "category", say('If the model is meant for new ones, give it the role "subject".')
     return "category", ""
 
 

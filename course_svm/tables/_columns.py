@@ -8,6 +8,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
+from course_svm.locale import say
 from course_svm.tables import _cells
 from course_svm.tables._messages import TableError, column, listed, tell
 
@@ -29,7 +30,7 @@ class Columns:
         decimal: str | None = None,
     ) -> None:
         if decimal not in (None, ".", ","):
-            raise TableError('Set DECIMAL to ".", to "," or to None.')
+            raise TableError(say('Set DECIMAL to ".", to "," or to None.'))
         roles, y = _cells.checked(train, roles), column(train, target)
         texts = {name: _cells.present(train[name], missing) for name in train if name != y.name}
         self.missing = list(missing)
@@ -39,13 +40,17 @@ class Columns:
             self.alone[name] = _score_alone(text, role, y)
             if name not in roles and role != "leave out":
                 if text.nunique() == 1 and len(text) == len(y):
-                    role, remark = "leave out", "It never changes."
+                    role, remark = "leave out", say("It never changes.")
                 elif self.alone[name] >= TOO_GOOD:
-                    role, remark = "leave out", "It may give the target away."
+                    role, remark = "leave out", say("It may give the target away.")
                     tell(
-                        f'"{name}" alone scores {self.alone[name]:.0%}, so it may give the target '
-                        "away, and is left out. If you will know it before you know the target, "
-                        'give it the role "number" or "category" in ROLES.'
+                        say(
+                            '"{name}" alone scores {score:.0%}, so it may give the target away, '
+                            "and is left out. If you will know it before you know the target, give "
+                            'it the role "number" or "category" in ROLES.',
+                            name=name,
+                            score=self.alone[name],
+                        )
                     )
             self.roles[name], self.remarks[name] = role, remark
 
@@ -54,8 +59,11 @@ class Columns:
         if not self.numbers + self.categories:
             reasons = " ".join(f'"{name}": {self.remarks[name]}' for name in list(texts)[:5])
             raise TableError(
-                f"No column is left to learn from. {reasons} "
-                "Add columns of numbers or categories, or give a column a role in ROLES."
+                say(
+                    "No column is left to learn from. {reasons} Add columns of numbers or "
+                    "categories, or give a column a role in ROLES.",
+                    reasons=reasons,
+                )
             )
         numeric = {name: texts[name] for name in self.numbers}
         self.decimals = _decimal_marks(numeric, decimal, train.attrs.get("separator"))
@@ -64,8 +72,11 @@ class Columns:
         """The chosen columns of any rows: numbers as floats, and categories in one spelling."""
         if absent := [name for name in self.numbers + self.categories if name not in rows]:
             raise TableError(
-                f"The new rows lack columns that the model uses: {listed(absent)}. "
-                "Add them under exactly these names. Their cells may be empty."
+                say(
+                    "The new rows lack columns that the model uses: {columns}. Add them under "
+                    "exactly these names. Their cells may be empty.",
+                    columns=listed(absent),
+                )
             )
         tidied, index, rows = {}, rows.index, rows.reset_index(drop=True)
         for name in self.numbers:
@@ -76,8 +87,13 @@ class Columns:
             tidied[name] = values = _cells.numbers(text, mark)
             if len(words := text[values.isna()]):
                 tell(
-                    f'Cells of "{name}" that are not numbers, and count as missing: '
-                    f"{len(words):,}, such as {listed(words.unique(), 3)}."
+                    say(
+                        'Cells of "{name}" that are not numbers, and count as missing: {cells:,}, '
+                        "such as {examples}.",
+                        name=name,
+                        cells=len(words),
+                        examples=listed(words.unique(), 3),
+                    )
                 )
         for name in self.categories:
             text = _cells.spelling(_cells.present(rows[name], self.missing))
@@ -87,21 +103,22 @@ class Columns:
     def overview(self, train: pd.DataFrame) -> pd.DataFrame:
         """A line on each column. Those that predict best come first."""
         if unused := [name for name in self.roles if name not in self.numbers + self.categories]:
-            tell(f"Columns that the model will not see: {listed(unused, 20)}.")
+            tell(say("Columns that the model will not see: {columns}.", columns=listed(unused, 20)))
         lines = {}
         for name in sorted(self.roles, key=lambda name: -self.alone[name]):
             text, remark = _cells.present(train[name], self.missing), self.remarks[name]
             if name in self.numbers:
                 values = _cells.numbers(text, self.decimals[name]).dropna()
-                known, holds = len(values), f"{values.min():g} to {values.max():g}"
+                known = len(values)
+                holds = say("{low:g} to {high:g}", low=values.min(), high=values.max())
             else:
                 distinct = _cells.spelling(text).nunique()
-                known, holds = len(text), f"{distinct:,} different"
+                known, holds = len(text), say("{distinct:,} different", distinct=distinct)
                 if distinct < text.nunique():
-                    remark = f"{remark} Spellings such as A and a count as one.".strip()
+                    remark = (remark + " " + say("Spellings such as A and a count as one.")).strip()
             missing, alone = len(train) - known, f"{self.alone[name]:.0%}"
             lines[name] = [self.roles[name], holds, missing, alone, remark]
-        titles = ["role", "values", "missing", "alone", "remark"]
+        titles = say("role|values|missing|alone|remark").split("|")  # apart, they have other senses
         return pd.DataFrame(lines.values(), list(lines), titles)
 
 
@@ -132,8 +149,13 @@ def _decimal_marks(
             clues.add(".")  # as in a workbook, whose numbers reach us in that form
         if not own[name] and len(unclear) and len(clues) != 1:
             raise TableError(
-                f'In row {unclear.index[0]}, "{name}" is {unclear.iloc[0]}, where the mark may '
-                'stand before decimals or thousands. Set DECIMAL to the decimal mark, "." or ",".'
+                say(
+                    'In row {row}, "{name}" is {cell}, where the mark may stand before decimals or '
+                    'thousands. Set DECIMAL to the decimal mark, "." or ",".',
+                    row=unclear.index[0],
+                    name=name,
+                    cell=unclear.iloc[0],
+                )
             )
         marks[name] = own[name] or (clues.pop() if len(clues) == 1 else ".")
     return marks

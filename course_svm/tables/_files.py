@@ -14,6 +14,7 @@ import pandas as pd
 from course_svm._errors import CourseError
 from course_svm._files import workbook
 from course_svm._files.encoding import MARKED, guess_encoding
+from course_svm.locale import say
 from course_svm.tables import _cells
 from course_svm.tables._messages import TableError, listed, tell
 
@@ -53,7 +54,13 @@ def unused_name(file: str | Path) -> Path:
     """This path or, if it is taken, the first free one of name-2, name-3 and so on."""
     path = free = Path(file).expanduser()
     if not path.parent.is_dir():
-        raise TableError(f'There is no folder "{path.parent}" to save "{path.name}" in.')
+        raise TableError(
+            say(
+                'There is no folder "{folder}" to save "{file}" in.',
+                folder=path.parent,
+                file=path.name,
+            )
+        )
     numbers = count(2)
     while free.exists():
         free = path.with_stem(f"{path.stem}-{next(numbers)}")
@@ -63,22 +70,36 @@ def unused_name(file: str | Path) -> Path:
 def _bytes(path: Path) -> bytes:
     if not path.is_file():
         raise TableError(
-            f'There is no file "{path}". Put it in the folder {Path.cwd()}, '
-            "and give its whole name, with the ending such as .csv or .xlsx."
+            say(
+                'There is no file "{path}". Put it in the folder {folder}, and give its whole '
+                "name, with the ending such as .csv or .xlsx.",
+                path=path,
+                folder=Path.cwd(),
+            )
         )
     if path.stat().st_size > MAX_MEGABYTES * 2**20:
-        raise TableError(f"{path.name} is over {MAX_MEGABYTES} MB. Save a random part of its rows.")
+        raise TableError(
+            say(
+                "{file} is over {most} MB. Save a random part of its rows.",
+                file=path.name,
+                most=MAX_MEGABYTES,
+            )
+        )
     try:
         return path.read_bytes()
     except PermissionError:
-        raise TableError(f"{path.name} cannot be opened. Close it in other programs.") from None
+        raise TableError(
+            say("{file} cannot be opened. Close it in other programs.", file=path.name)
+        ) from None
 
 
 def _text(name: str, data: bytes) -> str:
     encoding = MARKED.get(data[:2]) or guess_encoding(data, western="cp1252")
     text = data.decode(encoding, errors="replace").removeprefix("\ufeff")
     if "\0" in text or text.count("\ufffd") > data.count("\ufffd".encode()):
-        raise TableError(f"{name} cannot be read as text. Save the table as CSV UTF-8 or .xlsx.")
+        raise TableError(
+            say("{name} cannot be read as text. Save the table as CSV UTF-8 or .xlsx.", name=name)
+        )
     return text
 
 
@@ -92,8 +113,12 @@ def _sheet(name: str, data: bytes, title: str | None) -> str:
         return sheets[filled[0]] if filled else ""
     if title not in filled:
         raise TableError(
-            f"Choose one of the sheets of {name}: {listed(filled, 30)}. "
-            "Put its name into SHEET, or into NEW_SHEET if it holds the new rows."
+            say(
+                "Choose one of the sheets of {name}: {sheets}. Put its name into SHEET, or into "
+                "NEW_SHEET if it holds the new rows.",
+                name=name,
+                sheets=listed(filled, 30),
+            )
         )
     return sheets[title]
 
@@ -116,7 +141,11 @@ def _rows(name: str, text: str, separator: str) -> dict[int, list[str]]:
                 rows[number] = cells
     except csv.Error:
         raise TableError(
-            f"In {name}, row {number + 1} has a quotation mark out of place. Remove it."
+            say(
+                "In {name}, row {row} has a quotation mark out of place. Remove it.",
+                name=name,
+                row=number + 1,
+            )
         ) from None
     return rows
 
@@ -130,23 +159,49 @@ def _table(name: str, rows: dict[int, list[str]]) -> pd.DataFrame:
     header = rows.get(first, [])
     body = {number: row for number, row in rows.items() if number > first and row != header}
     if not body:
-        raise TableError(f"{name} needs a row of column names, and rows of data below it.")
+        raise TableError(
+            say("{name} needs a row of column names, and rows of data below it.", name=name)
+        )
     if len(header) > MAX_COLUMNS:
-        raise TableError(f"{name} has over {MAX_COLUMNS:,} columns. Save a copy with fewer.")
+        raise TableError(
+            say(
+                "{name} has over {most:,} columns. Save a copy with fewer.",
+                name=name,
+                most=MAX_COLUMNS,
+            )
+        )
     for number, row in body.items():
         if any(row[len(header) :]):
             raise TableError(
-                f"In {name}, row {number} has more cells than the column names in row {first}. "
-                "Name every column, and put quotation marks around a cell that holds the separator."
+                say(
+                    "In {name}, row {number} has more cells than the column names in row {first}. "
+                    "Name every column, and put quotation marks around a cell that holds the "
+                    "separator.",
+                    name=name,
+                    number=number,
+                    first=first,
+                )
             )
     if short := [number for number, row in body.items() if len(row) < len(header)]:
         tell(
-            f"Rows that end early: {len(short):,}, first row {short[0]}. The rest counts as empty."
+            say(
+                "Rows that end early: {rows:,}, first row {first}. The rest counts as empty.",
+                rows=len(short),
+                first=short[0],
+            )
         )
     cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
     table = pd.DataFrame(cells, list(body), _names(header), dtype=object)
     table = table.loc[:, [bool(title) or any(table.iloc[:, j]) for j, title in enumerate(header)]]
-    tell(f"{name} has {len(table):,} rows and {table.shape[1]} columns, named in row {first}.")
+    tell(
+        say(
+            "{name} has {rows:,} rows and {columns} columns, named in row {first}.",
+            name=name,
+            rows=len(table),
+            columns=table.shape[1],
+            first=first,
+        )
+    )
     return table
 
 

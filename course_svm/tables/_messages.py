@@ -3,10 +3,12 @@
 import textwrap
 from collections.abc import Iterable
 from difflib import get_close_matches
+from unicodedata import east_asian_width
 
 import pandas as pd
 
 from course_svm._errors import CourseError
+from course_svm.locale import say
 
 
 class TableError(CourseError):
@@ -17,13 +19,16 @@ class TableError(CourseError):
 
 
 def tell(sentence: str) -> None:
-    print(textwrap.fill(sentence, 76, subsequent_indent="  ", break_long_words=False))
+    if east_asian_width(sentence[-1]) == "W":  # such a script has no spaces, so the page wraps it
+        print(sentence)
+    else:
+        print(textwrap.fill(sentence, 76, subsequent_indent="  ", break_long_words=False))
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:
     quoted = [f'"{name}"' for name in names]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    first, rest = say(", ").join(quoted[:most]), len(quoted) - most
+    return say("{names} and {rest:,} more", names=first, rest=rest) if rest > 0 else first
 
 
 def column(table: pd.DataFrame, name: object, setting: str = "TARGET") -> pd.Series:
@@ -31,10 +36,23 @@ def column(table: pd.DataFrame, name: object, setting: str = "TARGET") -> pd.Ser
     if str(name) in table:
         return table[str(name)]
     names = {title.casefold(): title for title in map(str, table)}
-    problem = f'{setting} names "{name}", but the table has no such column.'
     if close := get_close_matches(str(name).casefold(), names, 1):
-        raise TableError(f'{problem} Did you mean "{names[close[0]]}"?')
+        raise TableError(
+            say(
+                '{setting} names "{name}", but the table has no such column. Did you mean '
+                '"{closest}"?',
+                setting=setting,
+                name=name,
+                closest=names[close[0]],
+            )
+        )
     raise TableError(
-        f"{problem} Its columns are {listed(table, 30)}. "
-        "If these are not names, give the file one row of names, right above the data."
+        say(
+            '{setting} names "{name}", but the table has no such column. Its columns are '
+            "{columns}. If these are not names, give the file one row of names, right above the "
+            "data.",
+            setting=setting,
+            name=name,
+            columns=listed(table, 30),
+        )
     )

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from course_svm.locale import say
 from course_svm.tables import _cells
 from course_svm.tables._messages import TableError, column, listed, tell
 
@@ -26,28 +27,61 @@ def labels(table: pd.DataFrame, target: str, missing: Collection[object] = ()) -
     if len(text) < len(cells):
         found = listed(cells.drop(text.index).unique())
         tell(
-            f'Rows left out because "{target}" is missing: {len(cells) - len(text):,}. '
-            f"They hold {found}. If a word here is a real class, take it out of MISSING."
+            say(
+                'Rows left out because "{target}" is missing: {rows:,}. They hold {found}. If a '
+                "word here is a real class, take it out of MISSING.",
+                target=target,
+                rows=len(cells) - len(text),
+                found=found,
+            )
         )
     y = text.groupby(keys).transform(lambda spellings: spellings.mode()[0]).astype(object)
     for other, usual in dict(zip(text[text != y], y[text != y], strict=True)).items():
-        tell(f'"{other}" is read as "{usual}". If it is another class, rename it in the file.')
+        tell(
+            say(
+                '"{other}" is read as "{usual}". If it is another class, rename it in the file.',
+                other=other,
+                usual=usual,
+            )
+        )
 
     if len(y) < MIN_ROWS:
-        raise TableError(f'Only {len(y)} rows have a "{target}". Collect {MIN_ROWS} or more.')
+        raise TableError(
+            say(
+                'Only {rows} rows have a "{target}". Collect {least} or more.',
+                rows=len(y),
+                target=target,
+                least=MIN_ROWS,
+            )
+        )
     sizes = y.value_counts()
     small = sizes.index[sizes < MIN_ROWS_IN_CLASS]
     if len(sizes) == 1:
-        raise TableError(f'"{target}" is always "{y.iloc[0]}". Set TARGET to a column that varies.')
+        raise TableError(
+            say(
+                '"{target}" is always "{value}". Set TARGET to a column that varies.',
+                target=target,
+                value=y.iloc[0],
+            )
+        )
     if len(sizes) - len(small) < 2 or sizes[small].sum() > len(y) / 4:
         raise TableError(
-            f'In "{target}", these classes have under {MIN_ROWS_IN_CLASS} rows each, too few to '
-            f"learn and test: {listed(small)}. Collect more rows, or join similar classes."
+            say(
+                'In "{target}", these classes have under {least} rows each, too few to learn and '
+                "test: {classes}. Collect more rows, or join similar classes.",
+                target=target,
+                least=MIN_ROWS_IN_CLASS,
+                classes=listed(small),
+            )
         )
     if len(small):
         tell(
-            f"Classes left out because they have under {MIN_ROWS_IN_CLASS} rows: {listed(small)}. "
-            "The model will never predict them, and the scores do not cover them."
+            say(
+                "Classes left out because they have under {least} rows: {classes}. The model will "
+                "never predict them, and the scores do not cover them.",
+                least=MIN_ROWS_IN_CLASS,
+                classes=listed(small),
+            )
         )
     return y[~y.isin(small)]
 
@@ -57,13 +91,22 @@ def _refuse_many_classes(keys: pd.Series) -> None:
         return
     if _cells.likeliest_numbers(keys).notna().mean() > 0.9:
         raise TableError(
-            f'"{keys.name}" holds {keys.nunique():,} different numbers, and to predict a number is '
-            "regression (lecture 12). Set TARGET to a column of classes. If there is none, add "
-            'one to the file in place of the number, which says "low" or "high", for example.'
+            say(
+                '"{target}" holds {distinct:,} different numbers, and to predict a number is '
+                "regression (lecture 12). Set TARGET to a column of classes. If there is none, add "
+                'one to the file in place of the number, which says "low" or "high", for example.',
+                target=keys.name,
+                distinct=keys.nunique(),
+            )
         )
     raise TableError(
-        f'"{keys.name}" has {keys.nunique():,} different values, and the limit is {MAX_CLASSES} '
-        "classes. Set TARGET to another column, or join similar classes."
+        say(
+            '"{target}" has {distinct:,} different values, and the limit is {most} classes. Set '
+            "TARGET to another column, or join similar classes.",
+            target=keys.name,
+            distinct=keys.nunique(),
+            most=MAX_CLASSES,
+        )
     )
 
 
@@ -86,8 +129,12 @@ def affordable(table: pd.DataFrame, y: pd.Series) -> pd.DataFrame:
     chosen = sample(y, room(table))
     if len(chosen) < len(y):
         tell(
-            f"To finish in about a minute, we use a random {len(chosen):,} of the {len(y):,} rows, "
-            "thinning the largest classes first. With all rows, a model might do better."
+            say(
+                "To finish in about a minute, we use a random {chosen:,} of the {rows:,} rows, "
+                "thinning the largest classes first. With all rows, a model might do better.",
+                chosen=len(chosen),
+                rows=len(y),
+            )
         )
     return table.loc[chosen].assign(**{str(y.name): y[chosen]})
 
@@ -108,8 +155,11 @@ def groups(
     subjects = subjects or _guess_subject([texts[name] for name in texts if name not in roles])
     for name in subjects:
         tell(
-            f'Rows with the same "{name}" stay together, as one subject. '
-            'If that is wrong, give the column the role "leave out" or "category" in ROLES.'
+            say(
+                'Rows with the same "{name}" stay together, as one subject. If that is wrong, give '
+                'the column the role "leave out" or "category" in ROLES.',
+                name=name,
+            )
         )
     links = [_cells.spelling(texts[name]).reindex(rows.index) for name in subjects]
     together = _with_copies(links, pd.DataFrame(compared, rows.index))
@@ -118,9 +168,13 @@ def groups(
     separate = group.groupby(y).nunique()
     if separate.min() < MIN_GROUPS_IN_CLASS:
         raise TableError(
-            f'Apart from copies and repeated subjects, the class "{separate.idxmin()}" has only '
-            f"{separate.min()} examples, and it needs {MIN_GROUPS_IN_CLASS}. "
-            "Collect more, or join it to a similar class."
+            say(
+                'Apart from copies and repeated subjects, the class "{name}" has only {examples} '
+                "examples, and it needs {least}. Collect more, or join it to a similar class.",
+                name=separate.idxmin(),
+                examples=separate.min(),
+                least=MIN_GROUPS_IN_CLASS,
+            )
         )
     return group
 
@@ -135,9 +189,13 @@ def _guess_subject(texts: list[pd.Series]) -> list[str]:
         if _cells.FEW < distinct < 0.75 * len(text) and blocks < 1.1 * distinct:
             name, role = text.name, _cells.guess_role(text)[0]
             raise TableError(
-                f'Rows with the same "{name}" follow each other, as the rows of one person, '
-                f'machine or day often do. If it names such a thing, put "{name}": "subject" into '
-                f'ROLES. If the table is only sorted by it, put "{name}": "{role}" there.'
+                say(
+                    'Rows with the same "{name}" follow each other, as the rows of one person, '
+                    'machine or day often do. If it names such a thing, put "{name}": "subject" '
+                    'into ROLES. If the table is only sorted by it, put "{name}": "{role}" there.',
+                    name=name,
+                    role=role,
+                )
             )
     return []
 
@@ -154,14 +212,23 @@ def _with_copies(subjects: list[pd.Series], cells: pd.DataFrame) -> np.ndarray:
     is_chance = is_coarse and shuffled.duplicated().sum() > max(copies / 2, len(cells) / 10)
     # Equal rows may also chain so many different subjects together that no fair split is left.
     is_chain = np.bincount(joined).max() > max(len(cells) / 10, 3 * np.bincount(apart).max())
-    found = f"Rows that equal an earlier row, apart from ids, dates and free text: {copies:,}."
     if is_chance or (subjects and is_chain):
         tell(
-            f"{found} The columns have so few values that different examples will look alike, "
-            "so these are not treated as copies."
+            say(
+                "Rows that equal an earlier row, apart from ids, dates and free text: {copies:,}. "
+                "The columns have so few values that different examples will look alike, so these "
+                "are not treated as copies.",
+                copies=copies,
+            )
         )
         return apart
-    tell(f"{found} They may be copies, so equal rows stay together.")
+    tell(
+        say(
+            "Rows that equal an earlier row, apart from ids, dates and free text: {copies:,}. They "
+            "may be copies, so equal rows stay together.",
+            copies=copies,
+        )
+    )
     return joined
 
 

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_svm.locale import listing, phrase, say
 from course_svm.tables import _cells
 from course_svm.tables._messages import tell
 
 Z = 1.96  # standard errors on each side of a 95% interval
 FEW_TEST_ROWS = 20
+_MAJORITY, _LOGISTIC = phrase("majority class"), phrase("logistic regression")
 
 
 def interval(right: pd.Series, y: pd.Series, groups: pd.Series) -> tuple[float, float, float]:
@@ -50,33 +52,53 @@ def compare(
 
     `shares` is each class's share of the whole table, which a sample may not have kept.
     """
-    right = {"majority class": y == majority, "logistic regression": y == logistic, "SVM": y == svm}
+    right = {_MAJORITY: y == majority, _LOGISTIC: y == logistic, "SVM": y == svm}
     lines = {}
     for name, hits in right.items():
         score, low, high = interval(hits, y, groups)
-        ends = "exact" if name == "majority class" else f"{low:.1%} to {high:.1%}"
-        lines[name] = [f"{score:.1%}", ends, f"{(hits.groupby(y).mean() * shares).sum():.1%}"]
+        ends = say("{low:.1%} to {high:.1%}", low=low, high=high)
+        plain = (hits.groupby(y).mean() * shares).sum()
+        lines[say(name)] = [
+            f"{score:.1%}",
+            say("exact") if name == _MAJORITY else ends,
+            f"{plain:.1%}",
+        ]
 
     score, low, high = interval(right["SVM"], y, groups)
-    tell(f"On {len(y):,} test rows, the SVM scores {score:.1%}, probably {low:.1%} to {high:.1%}.")
+    tell(
+        say(
+            "On {rows:,} test rows, the SVM scores {score:.1%}, probably {low:.1%} to {high:.1%}.",
+            rows=len(y),
+            score=score,
+            low=low,
+            high=high,
+        )
+    )
     if low > 1 / y.nunique():
-        tell("It beats the majority class.")
+        tell(say("It beats the majority class."))
     else:
-        tell("It does not clearly beat the majority class, so it may have learned nothing.")
-    ahead, margin = lead(right["SVM"], right["logistic regression"], y, groups)
+        tell(say("It does not clearly beat the majority class, so it may have learned nothing."))
+    ahead, margin = lead(right["SVM"], right[_LOGISTIC], y, groups)
     points = f"{100 * ahead:+.1f} ± {100 * margin:.1f}"
     if ahead > margin:
-        tell(f"It beats logistic regression: the difference is {points} points.")
+        tell(say("It beats logistic regression: the difference is {points} points.", points=points))
     elif ahead < -margin:
-        tell(f"It loses to logistic regression: the difference is {points} points.")
+        tell(
+            say(
+                "It loses to logistic regression: the difference is {points} points.", points=points
+            )
+        )
     else:
         tell(
-            f"It does not clearly beat logistic regression: the difference is {points} points, "
-            "which luck can explain."
+            say(
+                "It does not clearly beat logistic regression: the difference is {points} points, "
+                "which luck can explain.",
+                points=points,
+            )
         )
     if score > 0.99:
-        tell("So high a score is rare. Check that no columns together give the target away.")
-    titles = ["balanced accuracy", "95% interval", "plain accuracy"]
+        tell(say("So high a score is rare. Check that no columns together give the target away."))
+    titles = [say("balanced accuracy"), say("95% interval"), say("plain accuracy")]
     return pd.DataFrame(lines.values(), list(lines), titles)
 
 
@@ -84,8 +106,13 @@ def judge_search(search: Any) -> None:
     """Name the winner of a search over C and gamma, and say whether a wider grid might help."""
     best, results = search.best_params_, pd.DataFrame(search.cv_results_)
     tell(
-        f"The best pair is C = {best['svc__C']:g}, gamma = {best['svc__gamma']:g}. "
-        f"It scores {search.best_score_:.1%} in cross-validation."
+        say(
+            "The best pair is C = {C:g}, gamma = {gamma:g}. It scores {score:.1%} in "
+            "cross-validation.",
+            C=best["svc__C"],
+            gamma=best["svc__gamma"],
+            score=search.best_score_,
+        )
     )
     inner = results
     for name, values in search.param_grid.items():
@@ -93,7 +120,10 @@ def judge_search(search: Any) -> None:
     noise = results.std_test_score[search.best_index_] / np.sqrt(search.n_splits_ - 1)
     if inner.mean_test_score.max() >= search.best_score_ - noise:
         tell(
-            "No pair on the edge of the grid is clearly best, so the grid is probably wide enough."
+            say(
+                "No pair on the edge of the grid is clearly best, so the grid is probably wide "
+                "enough."
+            )
         )
     else:
         beyond = [
@@ -103,8 +133,11 @@ def judge_search(search: Any) -> None:
             if best[name] == edge
         ]
         tell(
-            f"It lies on the edge of the grid. Add {' and '.join(beyond)} to the lists in this "
-            "cell, and run it and the cells below again."
+            say(
+                "It lies on the edge of the grid. Add {values} to the lists in this cell, and run "
+                "it and the cells below again.",
+                values=listing(beyond),
+            )
         )
 
 
@@ -114,25 +147,44 @@ def mistakes(counts: pd.DataFrame, shares: pd.Series) -> None:
     rates = counts.div(sizes, axis=0)
     found = pd.Series(np.diag(rates), counts.index)
     if found.min() == 1:
-        tell("The SVM made no mistake on the test rows.")
+        tell(say("The SVM made no mistake on the test rows."))
     else:
         worst = found.idxmin()
         others = counts.loc[worst].drop(worst)
         tell(
-            f'The hardest class is "{worst}": the SVM finds {counts.at[worst, worst]:,} of its '
-            f"{sizes[worst]:,} test rows, and calls {others.max():,} of them "
-            f'"{others.idxmax()}".'
+            say(
+                'The hardest class is "{worst}": the SVM finds {found:,} of its {rows:,} test '
+                'rows, and calls {confused:,} of them "{other}".',
+                worst=worst,
+                found=counts.at[worst, worst],
+                rows=sizes[worst],
+                confused=others.max(),
+                other=others.idxmax(),
+            )
         )
     rare = shares.idxmin()
     if (answers := rates[rare] * shares).sum() and shares[rare] < shares.max() / 2:
         right = counts.at[rare, rare]
         tell(
-            f'The rarest class, "{rare}", is {shares[rare]:.1%} of the table. With that share, '
-            f'about {answers[rare] / answers.sum():.0%} of the answers "{rare}" are right. '
-            f"This rests on {right:,} right and {counts[rare].sum() - right:,} wrong answers."
+            say(
+                'The rarest class, "{rare}", is {share:.1%} of the table. With that share, about '
+                '{precision:.0%} of the answers "{rare}" are right. This rests on {right:,} right '
+                "and {wrong:,} wrong answers.",
+                rare=rare,
+                share=shares[rare],
+                precision=answers[rare] / answers.sum(),
+                right=right,
+                wrong=counts[rare].sum() - right,
+            )
         )
     if sizes.min() < FEW_TEST_ROWS:
-        tell(f'"{sizes.idxmin()}" has only {sizes.min()} test rows, so its line is very uncertain.')
+        tell(
+            say(
+                '"{name}" has only {rows} test rows, so its line is very uncertain.',
+                name=sizes.idxmin(),
+                rows=sizes.min(),
+            )
+        )
 
 
 def check_answers(
@@ -147,6 +199,13 @@ def check_answers(
     right = _cells.spelling(answers[truth.index]) == truth
     score, low, high = interval(right, truth, truth.index.to_series())
     tell(
-        f'Rows that have a "{target}": {len(truth):,}. On them the balanced accuracy is '
-        f"{score:.1%}, probably {low:.1%} to {high:.1%}, if they are new and independent."
+        say(
+            'Rows that have a "{target}": {rows:,}. On them the balanced accuracy is {score:.1%}, '
+            "probably {low:.1%} to {high:.1%}, if they are new and independent.",
+            target=target,
+            rows=len(truth),
+            score=score,
+            low=low,
+            high=high,
+        )
     )

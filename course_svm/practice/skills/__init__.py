@@ -1,6 +1,9 @@
 """One file for each skill, found by its name. It has a TITLE, a LECTURE, a SECTION and `make`.
 
 `make(rng)` gives a Task with exact numbers. The same seed always gives the same task.
+
+The catalogues take every text in these files, so it needs no mark. But a key of a dict, and a lone
+word in lower case, count as names unless they are marked.
 """
 
 import pkgutil

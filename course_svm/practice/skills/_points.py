@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from course_svm import plots
 from course_svm.geometry import Hyperplane
+from course_svm.locale import phrase
 from course_svm.practice.writing import Table
 
 SIGNS = (-1, 1)
@@ -37,7 +38,7 @@ def numbers_of(chosen: np.ndarray) -> set[int]:
 
 
 def table(X: np.ndarray, y: np.ndarray, alpha: Any = None) -> Table:
-    rows = Table({"point $i$": range(1, len(y) + 1), "$x_i$": X, "$y_i$": y})
+    rows = Table({phrase("point $i$"): range(1, len(y) + 1), "$x_i$": X, "$y_i$": y})
     return rows if alpha is None else Table({**rows, r"$\alpha_i$": alpha})
 
 

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from random import Random
 
+from course_svm.locale import phrase
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import Table
 
@@ -79,7 +80,11 @@ def make(rng: Random) -> Task:
     ]
     given = "A classifier is tested on $@n$ people, of whom a few are ill.\n\n@matrix"
     matrix = Table(
-        {"": ["called ill", "called healthy"], "ill": [found, missed], "healthy": [alarms, cleared]}
+        {
+            "": ["called ill", "called healthy"],
+            phrase("ill"): [found, missed],
+            phrase("healthy"): [alarms, cleared],
+        }
     )
     blanks = {"n": n, "matrix": matrix, "found": found, "missed": missed, "alarms": alarms}
     blanks |= {"cleared": cleared, "accuracy": accuracy, "majority": majority}

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from course_svm import plots
 from course_svm.geometry import Hyperplane
+from course_svm.locale import say
 from course_svm.practice.skills._points import WHOLE_LENGTHS
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import dot
@@ -32,7 +33,7 @@ def make(rng: Random) -> Task:
         plots.hyperplane(ax, Hyperplane(w, b))
         if solved:
             plots.sides(ax, Hyperplane(w, b))
-            plots.segments(ax, x, foot, "distance")
+            plots.segments(ax, x, foot, say("distance"))
 
     def not_divided(top: int) -> list[Mistake]:
         return [

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import plots
+from course_svm.locale import say
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import Table
 
@@ -39,9 +40,9 @@ def make(rng: Random) -> Task:
 
     def draw(ax: Axes, solved: bool) -> None:
         plots.accuracy_map(ax, _CS, np.array(_GAMMAS, dtype=float), held_out / 100)
-        ax.set_title("validation accuracy (%)", fontsize=10)
+        ax.set_title(say("validation accuracy (%)"), fontsize=10)
         if solved:
-            ax.plot(best[1], best[0], "o", mfc="none", color=plots.ACCENT, ms=26, label="best")
+            ax.plot(best[1], best[0], "o", mfc="none", color=plots.ACCENT, ms=26, label=say("best"))
 
     steps = [
         Step(

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import plots
+from course_svm.locale import say
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import dot
 
@@ -38,10 +39,12 @@ def make(rng: Random) -> Task:
             line = u[0] + np.linspace(-1, 1) * (abs(edge[0] - u[0]) + 1.5)
             ax.plot(line, (line - u) ** 2 / 2, color=plots.INK, label="F(x)")
             end = line[-1] if a[0] > 0 else line[0]
-            ax.axvspan(edge[0], end, color=plots.GOOD, alpha=0.2, lw=0, label="feasible")
+            ax.axvspan(edge[0], end, color=plots.GOOD, alpha=0.2, lw=0, label=say("feasible"))
             place = np.array([x[0], (x - u)[0] ** 2 / 2])
         if solved:
-            ax.plot(*place.astype(float), "*", color=plots.ACCENT, markersize=13, label="optimum")
+            ax.plot(
+                *place.astype(float), "*", color=plots.ACCENT, markersize=13, label=say("optimum")
+            )
 
     steps = [
         Step(

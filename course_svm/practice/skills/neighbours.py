@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import plots
+from course_svm.locale import say
 from course_svm.practice.skills._points import draw_points, numbers_of, scatter, table
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import dot, plus
@@ -28,7 +29,7 @@ def make(rng: Random) -> Task:
         draw_points(ax, X, y, z)
         ax.plot(*z, "*", color=plots.INK, markersize=12, label="z")
         if solved:
-            plots.segments(ax, [z] * 3, X[is_near], "three nearest")
+            plots.segments(ax, [z] * 3, X[is_near], say("three nearest"))
 
     steps = [
         Step(

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import plots
+from course_svm.locale import say
 from course_svm.practice.skills._points import SIGNS, scatter
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import dot
@@ -30,10 +31,10 @@ def make(rng: Random) -> Task:
     after = moved(alpha)
 
     def draw(ax: Axes, solved: bool) -> None:
-        ax.plot([-2.5, 1, 2.5], [3.5, 0, 0], color=plots.INK, label="hinge loss")
-        ax.set(xlabel="y f(x)", ylabel="loss")
+        ax.plot([-2.5, 1, 2.5], [3.5, 0, 0], color=plots.INK, label=say("hinge loss"))
+        ax.set(xlabel="y f(x)", ylabel=say("loss"))
         if solved:
-            ax.plot(wanted, max(0, 1 - wanted), "o", color=plots.ACCENT, label="this example")
+            ax.plot(wanted, max(0, 1 - wanted), "o", color=plots.ACCENT, label=say("this example"))
 
     steps = [
         Step(

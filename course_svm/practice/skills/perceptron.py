@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from course_svm import plots
 from course_svm.geometry import Hyperplane
+from course_svm.locale import say
 from course_svm.practice.skills._points import SIGNS, draw_points, scatter, table
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import dot
@@ -32,7 +33,7 @@ def make(rng: Random) -> Task:
         draw_points(ax, X, y, [0, 0])
         plots.hyperplane(ax, Hyperplane(u.astype(float), 0), "u · x = 0")
         if solved and w3.any():
-            plots.hyperplane(ax, Hyperplane(w3, 0), "after one pass", plots.ACCENT)
+            plots.hyperplane(ax, Hyperplane(w3, 0), say("after one pass"), plots.ACCENT)
 
     steps = [
         Step(

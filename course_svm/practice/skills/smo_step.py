@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from course_svm import plots
+from course_svm.locale import phrase, say
 from course_svm.practice.skills._points import SIGNS, scatter
 from course_svm.practice.task import Mistake, Step, Task
 from course_svm.practice.writing import Table
@@ -30,7 +31,9 @@ def make(rng: Random) -> Task:
     def draw(ax: Axes, solved: bool) -> None:
         plots.pair_box(ax, alpha, y, C)
         if solved:
-            ax.plot(*after.astype(float), "*", color=plots.ACCENT, markersize=13, label="after")
+            ax.plot(
+                *after.astype(float), "*", color=plots.ACCENT, markersize=13, label=say("after")
+            )
 
     steps = [
         Step(
@@ -125,7 +128,12 @@ def make(rng: Random) -> Task:
         "\n\n@pair"
     )
     pair = Table(
-        {"point": ["i", "j"], "label $y$": y, r"multiplier $\alpha$": alpha, "error $E$": E}
+        {
+            phrase("point"): ["i", "j"],
+            phrase("label $y$"): y,
+            phrase(r"multiplier $\alpha$"): alpha,
+            phrase("error $E$"): E,
+        }
     )
     blanks = {"pair": pair, "C": C, "Kii": K[0, 0], "Kjj": K[1, 1], "Kij": K[0, 1], "eta": eta}
     blanks |= {"Ei": E[0], "Ej": E[1], "yi": y[0], "yj": y[1], "ai": alpha[0], "aj": alpha[1]}

@@ -3,13 +3,13 @@
 import re
 from fractions import Fraction
 
-from course_svm.locale import say, say_count
+from course_svm.locale import listing, say, say_count
 
 MAX_CHARACTERS = 300
 
 # Full-width forms come from a Chinese keyboard, and dashes from pasted text.
 _PLAIN = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
-_PLAIN |= str.maketrans("−–—、。⁄【】\u3000", "---,./[] ")
+_PLAIN |= str.maketrans("−–—、。⁄【】「」\u3000", "---,./[]{} ")
 _DECIMAL = r"(?:\d{1,20}(?:\.\d{0,20})?|\.\d{1,20})"
 _NUMBER = re.compile(rf"(?P<top>[+-]?{_DECIMAL})(?:/(?P<bottom>[+-]?{_DECIMAL})|(?P<per_cent>%))?")
 _BETWEEN_NUMBERS = re.compile(
@@ -43,7 +43,9 @@ def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> lis
                 most=MAX_CHARACTERS,
             )
         )
-    text = _BETWEEN_NUMBERS.sub(",", plain(text))
+    joining_word = re.escape(listing(["", ""]).strip())  # "and", in the student's language
+    text = re.sub(rf"(?<![a-z]){joining_word}(?![a-z])", " and ", plain(text))
+    text = _BETWEEN_NUMBERS.sub(",", text)
     text = re.sub(r"\s*(/)\s*|\s*(%)", r"\1\2", text)
     # Brackets may group numbers. One that touches a factor or a sign stays, and is refused.
     text = re.sub(r"(^|[,;])[\s(\[{]+|[\s)\]}]+(?=$|[,;])", r"\1", text)
