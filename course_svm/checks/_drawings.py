@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from course_svm.checks._answers import student_code
 from course_svm.checks._answers.student_code import StudentFunction, beside_the_answers, quote
 from course_svm.checks._failures import NotAttempted, require
+from course_svm.checks._wording import say
 
 Points = NDArray[np.float64]
 
@@ -42,12 +43,15 @@ class Drawing:
     """What can be seen on an Axes, in data coordinates."""
 
     def __init__(self, ax: Any) -> None:
-        require(hasattr(ax, "transData"), f"The drawing should be an Axes, but it is {quote(ax)}.")
+        require(
+            hasattr(ax, "transData"),
+            say("The drawing should be an Axes, but it is {value}.", value=quote(ax)),
+        )
         self._view, self._curves, marks = _what_is_shown(ax)
         self._marks = [(xy, Style(*style)) for xy, style in marks]
         # Capped, so that zooming far out cannot make every line look right.
         self._size = min(float(np.linalg.norm(self._view[1] - self._view[0])), 10.0)
-        require(self._size > 0, "The limits of the Axes leave nothing to see.")
+        require(self._size > 0, say("The limits of the Axes leave nothing to see."))
 
     @classmethod
     def made_by(cls, draw: Callable[[Any], object]) -> "Drawing":
@@ -100,7 +104,8 @@ def as_markdown(draw: Callable[[Any], object]) -> str:
     draw(ax := new_axes())
     ax.figure.set_size_inches(4.5, 3.5)
     ax.figure.savefig(picture := io.BytesIO(), format="png", dpi=110, bbox_inches="tight")
-    return f"![The drawing](data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()})"
+    caption, data = say("The drawing"), base64.b64encode(picture.getvalue()).decode()
+    return f"![{caption}](data:image/png;base64,{data})"
 
 
 def new_axes() -> Any:
@@ -127,7 +132,9 @@ def _what_is_shown(ax: Any) -> tuple[Points, list[Points], list[tuple[Points, An
     """The corners of the view, the curves and the markers."""
     artists = [a for a in (*ax.lines, *ax.collections, *ax.patches) if _is_visible(a)]
     if not artists:
-        raise NotAttempted("Nothing is drawn on the Axes yet. Use its methods, not those of plt.")
+        raise NotAttempted(
+            say("Nothing is drawn on the Axes yet. Use its methods, not those of plt.")
+        )
     view = _view_of(ax)
     curves = [curve for artist in artists for curve in _curves_of(ax, artist)]
     marks = [mark for artist in artists for mark in _marks_of(ax, artist)]

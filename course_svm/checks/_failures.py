@@ -1,6 +1,5 @@
 """The ways a check can fail, and how a failure reads in a notebook."""
 
-import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -8,6 +7,8 @@ import numpy as np
 
 from course_svm.checks._clues.findings import Finding
 from course_svm.checks._outcome import Mistake, Outcome, Result
+from course_svm.checks._wording import say, wrapped
+from course_svm.locale import phrase
 
 WIDTH = 80  # nbgrader's Validate dialog cuts longer lines off
 
@@ -22,19 +23,16 @@ class Failure(Exception):
         return Outcome(Result.ERROR, error=type(self).__name__)
 
     def _render_traceback_(self) -> list[str]:
-        lines = [f"\x1b[1m{self.heading}\x1b[0m"]
+        lines = [f"\x1b[1m{say(self.heading)}\x1b[0m"]
         for paragraph in str(self).splitlines():
-            indent = paragraph.removesuffix(paragraph.lstrip())
-            lines += textwrap.wrap(
-                paragraph, WIDTH, subsequent_indent=indent, break_on_hyphens=False
-            )
+            lines += wrapped(paragraph, WIDTH)
         return lines
 
 
 class NotAttempted(Failure):
     """There is no answer yet. The message is safe to show a student."""
 
-    heading = "Not attempted"
+    heading = phrase("Not attempted")
 
     @property
     def outcome(self) -> Outcome:
@@ -44,7 +42,7 @@ class NotAttempted(Failure):
 class WrongAnswer(Failure):
     """The answer is wrong. The message is safe to show a student."""
 
-    heading = "Not right yet"
+    heading = phrase("Not right yet")
     error = ""  # the name of the exception, if the student's code raised one
     # Given the names of the function's parameters, this works out how the answer differs. A check
     # may catch a failure and still pass, so `run` calls it only at the end.
@@ -64,11 +62,17 @@ class WrongAnswer(Failure):
     def outcome(self) -> Outcome:
         return Outcome(Result.WRONG, self.message, self.mistake, self.error)
 
+    @classmethod
+    def of(cls, outcome: Outcome) -> "WrongAnswer":
+        failure = cls(outcome.message, outcome.mistake)
+        failure.error = outcome.error
+        return failure
+
 
 class CheckError(Failure):
     """The check itself broke. The message may quote a hidden test."""
 
-    heading = "The check could not finish"
+    heading = phrase("The check could not finish")
 
 
 def require(condition: Any, message: str | Mistake, *, mistake: str | None = None) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from course_svm.checks._failures import NotAttempted, WrongAnswer
 from course_svm.checks._values import array
+from course_svm.checks._wording import say
 
 
 def follow_through(mark: Callable[..., object], right: Sequence[Any], own: Sequence[Any]) -> None:
@@ -23,4 +24,9 @@ def follow_through(mark: Callable[..., object], right: Sequence[Any], own: Seque
         except WrongAnswer as own_failure:
             names_a_mistake = own_failure.mistake and not failure.mistake
             raise own_failure if names_a_mistake else failure from None
-        print("This follows from your earlier answer, so it earns its points. Recheck that answer.")
+        print(
+            say(
+                "This follows from your earlier answer, so it earns its points. Recheck that "
+                "answer."
+            )
+        )

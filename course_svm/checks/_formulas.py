@@ -9,6 +9,7 @@ from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.recorded import Formula
 from course_svm.checks._values import require_present
+from course_svm.checks._wording import in_a_row, say
 
 MOST_LINES = 50
 
@@ -30,14 +31,15 @@ def formula(
     from course_svm.checks._symbolic.terms import faults  # imports sympy, which is slow
 
     comparison = Comparison(expected, where or {}, using or [], [m.answer for m in mistakes])
-    expression = comparison.read(answer, "Your formula")
+    name = say("Your formula")
+    expression = comparison.read(answer, name)
     _typeset(comparison.latex([expression]))
     if difference := comparison.difference(expression, expected):
         mistake = next((m for m in mistakes if comparison.same(expression, m.answer)), None)
-        failure = WrongAnswer(difference.tell("your formula", "the right one").strip(), mistake)
-        failure.clues = lambda _: faults(comparison, expression, expected, "Your formula")
+        failure = WrongAnswer(difference.tell(say("your formula"), say("the right one")), mistake)
+        failure.clues = lambda _: faults(comparison, expression, expected, name)
         raise failure
-    comparison.require_explicit(expression, "Your formula", using)
+    comparison.require_explicit(expression, name, using)
 
 
 def derivation(
@@ -56,40 +58,50 @@ def derivation(
     At least `steps` different lines must be new. The last must contain only the symbols in
     `using` and satisfy `reached`; `goal` is the sentence that tells the student so.
     """
-    from course_svm.checks._symbolic.algebra import Comparison
+    from course_svm.checks._symbolic.algebra import Comparison, question_copied
     from course_svm.checks._symbolic.terms import faults
 
-    require_present(lines, "The derivation")
+    require_present(lines, say("The derivation"))
     require(
         isinstance(lines, list | tuple),
-        f"Give the derivation as a list with one expression per line; yours is {quote(lines)}.",
+        say(
+            "Give the derivation as a list with one expression per line; yours is {value}.",
+            value=quote(lines),
+        ),
     )
     if not lines:
-        raise NotAttempted("The derivation has no lines yet.")
-    require(len(lines) <= MOST_LINES, f"A derivation may have at most {MOST_LINES} lines.")
+        raise NotAttempted(say("The derivation has no lines yet."))
+    require(
+        len(lines) <= MOST_LINES,
+        say("A derivation may have at most {most} lines.", most=MOST_LINES),
+    )
     target, where = _target(start, where or {})
     comparison = Comparison(target, where, using or [], [m.answer for m in mistakes])
-    lines = [comparison.read(line, f"Line {k}") for k, line in enumerate(lines, start=1)]
+    names = {k: say("Line {number}", number=k) for k in range(1, len(lines) + 1)}
+    lines = list(map(comparison.read, lines, names.values()))
     _typeset(comparison.latex([start, *lines]))
 
     for k, line in enumerate(lines, start=1):
         if difference := comparison.difference(line, target):
             mistake = next((m for m in mistakes if comparison.same(line, m.answer)), None)
-            before = f"line {k - 1}" if k > 1 else "the starting expression"
-            witness = difference.tell(f"line {k}", before)
-            verdict = vouched(f"Line {k} is the first wrong line.")
-            failure = WrongAnswer(f"{verdict} {witness}".strip(), mistake)
-            failure.clues = lambda _: faults(comparison, line, target, f"Line {k}")  # noqa: B023
+            before = say("line {number}", number=k - 1) if k > 1 else say("the starting expression")
+            witness = difference.tell(say("line {number}", number=k), before)
+            verdict = vouched(say("Line {number} is the first wrong line.", number=k))
+            failure = WrongAnswer(in_a_row(verdict, witness), mistake)
+            failure.clues = lambda _: faults(comparison, line, target, names[k])  # noqa: B023
             raise failure
 
     new = len(set(map(_spelling, lines)) - {_spelling(start)})
-    require(new, f"Copying the question is not a derivation. {goal}", mistake="Question copied")
-    comparison.require_explicit(lines[-1], "The last line", using)
+    require(new, question_copied(in_a_row(say("Copying the question is not a derivation."), goal)))
+    comparison.require_explicit(lines[-1], say("The last line"), using)
     require(
         _spelling(lines[-1]) != _spelling(start) and reached(lines[-1]),
-        f"Every line is true, but the derivation is not finished. {goal}",
+        in_a_row(say("Every line is true, but the derivation is not finished."), goal),
     )
-    require(new >= steps, f"Every line is true, but show at least {steps} different new lines.")
+    require(
+        new >= steps,
+        say("Every line is true, but show at least {steps} different new lines.", steps=steps),
+    )
 
 
 def _target(start: Any, where: Mapping[Any, Any]) -> tuple[Any, Mapping[Any, Any]]:

@@ -10,7 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from course_svm.checks._answers import patience, student_code
 from course_svm.checks._answers.sizes import listed
-from course_svm.checks._answers.student_code import DIGITS, copied, digits_apart, quote, vouched
+from course_svm.checks._answers.student_code import (
+    DIGITS,
+    copied,
+    digits_apart,
+    quote,
+    vouched,
+    vouched_in,
+)
 from course_svm.checks._clues.differences import Trial, differences, same
 from course_svm.checks._clues.experiments import mending, simplified
 from course_svm.checks._clues.findings import Finding, Pattern
@@ -18,6 +25,8 @@ from course_svm.checks._failures import WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.recorded import is_being_recorded
 from course_svm.checks._values import TOLERANCE, agrees, close, matches, number, read_like
+from course_svm.checks._wording import say
+from course_svm.locale import phrase
 
 Function = Callable[..., Any]
 Case = tuple[Any, ...]
@@ -62,11 +71,11 @@ def function(
         expected = reference(*copied(case))
         is_ours = answers == (origins and origins.answers)  # or the reference called their code
         result = _settled(answer(*copied(case)))
-        if not agrees(result, expected, "The result", tolerance, scale):
+        if not agrees(result, expected, say("The result"), tolerance, scale):
             name, yours, right = _told_apart(result, expected, tolerance, scale)
-            if is_ours:
-                vouched(f" {right}.", case)
-            raise WrongAnswer(f"{name} is {yours}, but it should be {right}.")
+            verdict = phrase("{name} is {yours}, but it should be {right}.")
+            blanks = {"name": name, "yours": yours, "right": right}
+            raise WrongAnswer(vouched_in(verdict, blanks, ["right"] * is_ours, case))
 
     for case in cases:
         try:
@@ -102,7 +111,7 @@ class _Search:
             )
             for case, right in zip(self.cases, wanted, strict=True)
         ]
-        found = differences(trials, "Your result")
+        found = differences(trials, say("Your result"))
         if any(one.is_whole for one in found):
             return found
         if names and len(self.cases) > 1:
@@ -140,7 +149,7 @@ class _Search:
             if is_known and len(set(map(quote, wanted))) > 2 and self._gives(cases, wanted):
                 pattern = Pattern.RIGHT_AT_ALL if np.ndim(cases[0][place]) else Pattern.RIGHT_AT
                 yield Finding(
-                    pattern, {"it": "Your result", "what": f"`{names[place]}`", "value": value}
+                    pattern, {"it": say("Your result"), "what": f"`{names[place]}`", "value": value}
                 )
 
     def _working(self) -> list[Finding]:
@@ -174,20 +183,24 @@ def finite(answer: Function, cases: Iterable[Case], mistake: Mistake) -> None:
                 _outcome(answer, case)  # so that this is the call which the message quotes
             raise
         if not _is_finite(result):
-            raise WrongAnswer("The result contains nan or infinity.", mistake)
+            raise WrongAnswer(say("The result contains nan or infinity."), mistake)
 
 
 def numerical_gradient(f: Function, x: ArrayLike, step: float = 1e-5) -> NDArray[np.float64]:
     """The gradient of the real function f at x by central differences, shaped like x."""
     x = np.asarray(x, dtype=float)
     nudges = step * np.eye(x.size).reshape(x.size, *x.shape)
-    rises = [number(f(x + h), "The value") - number(f(x - h), "The value") for h in nudges]
+    name = say("The value")
+    rises = [number(f(x + h), name) - number(f(x - h), name) for h in nudges]
     return np.reshape(rises, x.shape) / (2 * step)
 
 
 def _smallest_first(answer: Function, cases: Iterable[Case]) -> list[Case]:
     """The cases, ready to be tried. The judge notes that they are the check's own."""
-    require(callable(answer), f"The answer should be a function, but it is {quote(answer)}.")
+    require(
+        callable(answer),
+        say("The answer should be a function, but it is {value}.", value=quote(answer)),
+    )
     cases = sorted(cases, key=_size)
     if not cases:
         raise ValueError("A function cannot be checked on no cases.")
@@ -249,13 +262,13 @@ def _size(case: Case) -> int:
 
 def _told_apart(result: Any, expected: Any, tolerance: float, scale: float) -> tuple[str, str, str]:
     """What to call the result, its value and the right one. Of a long one, only a wrong piece."""
-    name = "The result"
+    name = say("The result")
     got, wanted = read_like(result, expected), read_like(expected, expected)
     while isinstance(wanted, tuple):
         k = [matches(*pair, tolerance, scale) for pair in zip(got, wanted, strict=True)].index(
             False
         )
-        name, got, wanted = f"Part {k + 1} of the result", got[k], wanted[k]
+        name, got, wanted = say("Part {number} of the result", number=k + 1), got[k], wanted[k]
     digits = digits_apart(got, wanted)
     if (
         isinstance(wanted, np.ndarray)
@@ -266,14 +279,14 @@ def _told_apart(result: Any, expected: Any, tolerance: float, scale: float) -> t
             for at in np.ndindex(wanted.shape)
             if not close(got[at], wanted[at], tolerance, scale=scale)
         )
-        name, got, wanted = f"{name} at {list(at)}", got[at], wanted[at]
+        name, got, wanted = say("{name} at {place}", name=name, place=list(at)), got[at], wanted[at]
         digits = digits_apart(got, wanted)
     return name, _rounded(got, digits), _rounded(wanted, digits)
 
 
 def _rounded(value: Any, digits: int = DIGITS) -> str:
     if isinstance(value, set) and not value:
-        return "empty"
+        return say("empty")
     if isinstance(value, np.ndarray) and value.ndim:
         return f"[{', '.join(_rounded(entry, digits) for entry in value[:LONGEST_RESULT])}]"
     if isinstance(value, float | np.ndarray):

@@ -7,12 +7,14 @@ from enum import StrEnum
 from functools import partial
 from typing import Any
 
+from course_svm.locale import phrase
+
 # Where the grader sets this variable, a check also displays its outcome, under this type.
 VARIABLE = "COURSE_SVM_OUTCOMES"
 MIME_TYPE = "application/vnd.course-svm.outcome+json"
 
-JUDGED_LATER = "Your answer is recorded, and will be judged after you hand it in."
-LINE_OF_CODE = "in `{}`, line {} of its cell:\n    {}"  # a function, a number, and the line itself
+JUDGED_LATER = phrase("Your answer is recorded, and will be judged after you hand it in.")
+LINE_OF_CODE = phrase("in `{function}`, line {number} of its cell:\n    {line}")
 WITHHELD = "…"  # in feedback, for what may hold hidden inputs
 
 
@@ -22,7 +24,8 @@ class Mistake:
 
     `answer` is a value for `equal`, a function for `function`, and an expression for `formula`
     and `derivation`. In `choice` and `proof` the label identifies the mistake, so it has none.
-    The report counts mistakes by `id`. It follows from the name, unless you give one.
+    The report counts mistakes by `id`. It follows from the name, unless you give one. Give one if
+    the name is to be translated.
     """
 
     name: str

@@ -16,6 +16,7 @@ from course_svm.checks._answers.student_code import (
 )
 from course_svm.checks._failures import WrongAnswer, require
 from course_svm.checks._outcome import Mistake
+from course_svm.checks._wording import say
 
 _NAMING = {"IMPORT_NAME", "IMPORT_FROM", "LOAD_ATTR", "LOAD_METHOD"}
 
@@ -42,16 +43,18 @@ def own_work(answer: Any, *forbidden: str) -> None:
     """
     require(
         isinstance(answer, StudentFunction),
-        f"The answer should be a function, but it is {quote(answer)}.",
+        say("The answer should be a function, but it is {value}.", value=quote(answer)),
     )
     used = _words_used(answer.function, answer.notebook)
     for word in forbidden:
         if word in used:
-            hint = (
-                f"`{answer.name}` uses `{word}`. This question asks you to write the computation "
-                "yourself, because writing it is how you find out whether you understand it."
+            hint = say(
+                "`{function}` uses `{word}`. This question asks you to write the computation "
+                "yourself, because writing it is how you find out whether you understand it.",
+                function=answer.name,
+                word=word,
             )
-            raise WrongAnswer(Mistake("Not written yourself", hint, id="not-written-yourself"))
+            raise WrongAnswer(Mistake(say("Not written yourself"), hint, id="not-written-yourself"))
 
 
 @beside_the_answers

@@ -15,9 +15,11 @@ from typing import Any
 import numpy as np
 
 from course_svm.checks._aids.watch import as_helper
+from course_svm.checks._answers.missing import mistyped_cell
 from course_svm.checks._drawings import as_markdown
 from course_svm.checks._failures import NotAttempted
 from course_svm.checks._packed.problem_table import Data, instance_for, tidy_id
+from course_svm.checks._wording import say
 
 
 @dataclass
@@ -86,9 +88,11 @@ def problem(
         if personal:
             student_id = tidy_id(variables.get("student_id"))
             if not student_id:
-                raise NotAttempted(
-                    "Type your student id between the quotes in the first cell, and run that "
-                    "cell. Then run this one again, and it shows your problem."
+                raise mistyped_cell(["student_id"], variables) or NotAttempted(
+                    say(
+                        "Type your student id between the quotes in the first cell, and run that "
+                        "cell. Then run this one again, and it shows your problem."
+                    )
                 )
             data |= instance_for(student_id, *personal)
         posed = _posed[key] = Posed(data, student_id, variables)
@@ -106,11 +110,14 @@ def given(*names: str, of: str = "") -> Any:
     """
     problems = [one for key, one in _posed.items() if not of or key == of]
     if not problems:
-        raise NotAttempted("First run the cell above that states the problem.")
+        raise NotAttempted(say("First run the cell above that states the problem."))
     posed = ([one for one in problems if one.data.keys() >= set(names)] or problems)[-1]
     if posed.student_id not in (None, tidy_id(posed.variables.get("student_id"))):
         raise NotAttempted(
-            "`student_id` has changed, and so has your problem. Run the cell that states it again."
+            say(
+                "`student_id` has changed, and so has your problem. Run the cell that states it "
+                "again."
+            )
         )
     values = tuple(map(posed.value, names))
     return values[0] if len(values) == 1 else values
@@ -155,8 +162,6 @@ def _show(posed: Posed) -> None:
     """The output records whose problem it is, so the grader can tell what the student saw."""
     ipython = sys.modules.get("IPython")
     if ipython and ipython.get_ipython():
-        owner = (
-            f"This problem belongs to the id `{posed.student_id}`.\n\n" if posed.student_id else ""
-        )
-        shown = ipython.display.Markdown(owner + posed.statement)
+        owner = say("This problem belongs to the id `{id}`.", id=posed.student_id) + "\n\n"
+        shown = ipython.display.Markdown(owner * bool(posed.student_id) + posed.statement)
         ipython.display.display(shown, metadata={"student_id": posed.student_id})

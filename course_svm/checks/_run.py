@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from course_svm.checks._aids.watch import call_answer
+from course_svm.checks._answers.missing import mistyped_cell
 from course_svm.checks._answers.student_code import (
     USUAL_ERRSTATE,
     Notebook,
@@ -27,8 +28,9 @@ from course_svm.checks._answers.student_code import (
 from course_svm.checks._clues.findings import Finding, Pattern, sentences
 from course_svm.checks._failures import CheckError, Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import JUDGED_LATER, MIME_TYPE, VARIABLE, Outcome
+from course_svm.checks._wording import in_a_row, say, width
 
-LONGEST_MESSAGE = 490  # characters, to which the clues and the quoted call are fitted
+LONGEST_MESSAGE = 490  # columns, to which the clues and the quoted call are fitted
 ROOM_FOR_CALL = 160  # characters that only the first clue may take from the quoted call
 
 
@@ -40,7 +42,7 @@ def run(check: Callable[..., object]) -> None:
         _tell_the_grader(failure.outcome)
         raise
     summary = inspect.getdoc(check)
-    print(f"Passed. {summary.splitlines()[0]}" if summary else "Passed.")
+    print(in_a_row(say("Passed."), summary.splitlines()[0] if summary else ""))
 
 
 def judged_later(check: Callable[..., object]) -> None:
@@ -50,7 +52,7 @@ def judged_later(check: Callable[..., object]) -> None:
     except Failure as failure:
         _tell_the_grader(failure.outcome)
         raise
-    print(JUDGED_LATER)
+    print(say(JUDGED_LATER))
 
 
 def preview(picture: Callable[..., object]) -> None:
@@ -58,7 +60,7 @@ def preview(picture: Callable[..., object]) -> None:
     try:
         _call(picture)
     except NotAttempted as missing:
-        print(f"Nothing to show yet. {missing}")
+        print(in_a_row(say("Nothing to show yet."), str(missing)))
 
 
 def _tell_the_grader(outcome: Outcome) -> None:
@@ -77,9 +79,12 @@ def _call(check: Callable[..., object]) -> None:
     try:
         with stderr_as_a_note():
             _without_shadowed_builtins(check)(**_answers(check, notebook))
-    except NotAttempted:
-        raise
     except (Exception, SystemExit) as error:
+        # If the student's latest try did not even run, it is an older one that has failed.
+        if slip := mistyped_cell(inspect.signature(check).parameters, notebook.variables):
+            raise slip from None
+        if isinstance(error, NotAttempted):
+            raise
         failure = _failure_of(error, check, notebook)
         if isinstance(failure, WrongAnswer):
             _explain(failure, notebook)
@@ -100,12 +105,12 @@ def _explain(failure: WrongAnswer, notebook: Notebook) -> None:
         # The verdict stands, even if their results are too odd to be searched.
         with redirect_stdout(io.StringIO()), stderr_as_a_note(), suppress(Exception):
             found += failure.clues(names) if failure.clues else []
-    opening = "The check had called\n    " if call else ""
-    room = LONGEST_MESSAGE - len(str(failure)) - len(opening)
+    opening = say("The check had called") + "\n    " if call else ""
+    room = LONGEST_MESSAGE - width(str(failure)) - width(opening)
     kept = min(len(call.described(room)), ROOM_FOR_CALL) if call else 0
-    while found and len(sentences(found)) > room - (kept if len(found) > 1 else kept // 2):
+    while found and width(sentences(found)) > room - (kept if len(found) > 1 else kept // 2):
         found.pop()
-    quoted = opening + call.described(room - len(sentences(found))) if call else ""
+    quoted = opening + call.described(room - width(sentences(found))) if call else ""
     failure.message = "\n".join(filter(None, [failure.message, quoted, sentences(found)]))
 
 
@@ -137,9 +142,12 @@ def _failure_of(error: BaseException, check: Callable[..., object], notebook: No
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.line for frame in frames if frame.filename == check.__code__.co_filename]
     return CheckError(
-        "Does your answer have the form that the question asks for? If so, tell your instructor.\n"
-        + "".join(f"    {line}\n" for line in lines[-1:])
-        + f"{type(error).__name__}: {shorten(str(error))}"
+        say(
+            "Does your answer have the form that the question asks for? If so, tell your "
+            "instructor."
+        )
+        + "".join(f"\n    {line}" for line in lines[-1:])
+        + f"\n{type(error).__name__}: {shorten(str(error))}"
     )
 
 
@@ -161,4 +169,4 @@ def stderr_as_a_note() -> Iterator[None]:
             logging.disable(logging_level)
             notes = [str(warning.message) for warning in warned] + stderr.getvalue().splitlines()
             if notes:
-                print(f"A warning, which costs no points: {shorten(notes[0])}")
+                print(say("A warning, which costs no points: {warning}", warning=shorten(notes[0])))

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from course_svm.checks._answers.sizes import MOST_ENTRIES, listed
-from course_svm.checks._answers.student_code import quote, vouched
+from course_svm.checks._answers.sizes import listed, require_few
+from course_svm.checks._answers.student_code import quote, vouched_in
 from course_svm.checks._clues.differences import Trial, differences, wrong_terms
 from course_svm.checks._clues.findings import sentences
 from course_svm.checks._failures import NotAttempted, WrongAnswer, require
+from course_svm.checks._full_width import plain
 from course_svm.checks._outcome import Mistake
+from course_svm.checks._wording import in_a_row, say
+from course_svm.locale import phrase
 
 TOLERANCE = 1e-6
 
@@ -26,15 +29,22 @@ def array(
     try:
         numbers = _floats(value)
     except (TypeError, ValueError, ArithmeticError):
-        kind = "be a real number" if shape == () else "hold real numbers, in order"
-        raise WrongAnswer(f"{name} should {kind}, but it is {quote(value)}.") from None
-    require(
-        ~np.isnan(numbers),
-        f"{name} contains nan, which stands for 'not a number'. It comes from 0 / 0, 0 * inf, the "
-        "mean of nothing, or the root or log of a negative number.",
-    )
-    if finite:
-        require(np.isfinite(numbers), f"{name} contains an infinite value.")
+        fault = (
+            phrase("{name} should be a real number, but it is {value}.")
+            if shape == ()
+            else phrase("{name} should hold real numbers, in order, but it is {value}.")
+        )
+        raise WrongAnswer(say(fault, name=name, value=quote(value))) from None
+    if np.isnan(numbers).any():
+        raise WrongAnswer(
+            say(
+                "{name} contains nan, which stands for 'not a number'. It comes from 0 / 0, 0 * "
+                "inf, the mean of nothing, or the root or log of a negative number.",
+                name=name,
+            )
+        )
+    if finite and not np.isfinite(numbers).all():
+        raise WrongAnswer(say("{name} contains an infinite value.", name=name))
     if shape is None:
         return numbers
     return _reshaped(numbers, name, shape if isinstance(shape, tuple) else (shape,))
@@ -50,7 +60,9 @@ def truth(value: Any, name: str) -> bool:
     require_present(value, name)
     item = value.item() if isinstance(value, np.ndarray) and value.size == 1 else value
     if isinstance(item, np.ndarray) or item not in (True, False):
-        raise WrongAnswer(f"{name} should be True or False, but it is {quote(value)}.")
+        raise WrongAnswer(
+            say("{name} should be True or False, but it is {value}.", name=name, value=quote(value))
+        )
     return bool(item)
 
 
@@ -58,7 +70,11 @@ def integers(value: Any, name: str) -> set[int]:
     """The answer as a set of whole numbers, such as indices: order and repeats do not count."""
     is_set = isinstance(value, Iterable) and not isinstance(value, str | np.ndarray)
     entries = listed(value) if is_set else value
-    not_whole = f"{name} should be a list of whole numbers, but it is {quote(value)}."
+    not_whole = say(
+        "{name} should be a list of whole numbers, but it is {value}.",
+        name=name,
+        value=quote(value),
+    )
     try:
         numbers = array(entries, name).squeeze()
     except WrongAnswer:
@@ -66,8 +82,11 @@ def integers(value: Any, name: str) -> set[int]:
         raise
     require(
         np.asarray(entries).dtype != bool or not numbers.size,
-        f"{name} holds True and False, but should hold numbers. np.flatnonzero gives the places "
-        "at which a mask is True.",
+        say(
+            "{name} holds True and False, but should hold numbers. np.flatnonzero gives the places "
+            "at which a mask is True.",
+            name=name,
+        ),
     )
     require(numbers.ndim <= 1 and (numbers % 1 == 0).all(), not_whole)
     return {int(entry) for entry in numbers.flat}
@@ -77,10 +96,11 @@ def parts(value: Any, name: str, count: int) -> tuple[Any, ...]:
     """An answer that consists of `count` things, such as a returned pair, ready to unpack."""
     require_present(value, name)
     value = listed(value) if isinstance(value, Iterator) else value
-    vouched(f" {count} things")
     is_sequence = isinstance(value, list | tuple) or bool(getattr(value, "shape", ()))
     if not (is_sequence and hasattr(value, "__len__") and len(value) == count):
-        raise WrongAnswer(f"{name} should consist of {count} things, but it is {quote(value)}.")
+        fault = phrase("{name} should consist of {count} things, but it is {value}.")
+        blanks = {"name": name, "count": count, "value": quote(value)}
+        raise WrongAnswer(vouched_in(fault, blanks, ["count"]))
     return tuple(value)
 
 
@@ -108,7 +128,8 @@ def equal(
         if not matches(value, expected, tolerance) and matches(value, mistake.answer, tolerance):
             raise WrongAnswer(mistake)
     if not agrees(value, expected, name, tolerance):
-        failure = WrongAnswer(f"{name} is {quote(value)}, which is not right. {hint}".strip())
+        verdict = say("{name} is {value}, which is not right.", name=name, value=quote(value))
+        failure = WrongAnswer(in_a_row(verdict, hint))
         trial = Trial(read_like(value, expected), read_like(expected, expected))
         failure.clues = lambda _: differences([trial], name, is_secret=True)
         raise failure
@@ -153,7 +174,13 @@ def agrees(value: Any, expected: Any, name: str, tolerance: float, scale: float 
     if isinstance(expected, tuple):
         pairs = zip(parts(value, name, len(expected)), expected, strict=True)
         return all(
-            agrees(part, target, f"{name} (part {index})", tolerance, scale)
+            agrees(
+                part,
+                target,
+                say("{name} (part {number})", name=name, number=index),
+                tolerance,
+                scale,
+            )
             for index, (part, target) in enumerate(pairs, start=1)
         )
     target = _floats(expected)
@@ -170,13 +197,14 @@ def matches(value: Any, expected: Any, tolerance: float, scale: float = 1.0) -> 
 
 def require_present(value: Any, name: str) -> None:
     if value is ...:
-        raise NotAttempted(f"{name} is still `...`.")
-    require(value is not None, f"{name} is None. Is a `return` missing?")
+        raise NotAttempted(say("{name} is still `...`.", name=name))
+    if value is None:
+        raise WrongAnswer(say("{name} is None. Is a `return` missing?", name=name))
 
 
 def _floats(value: Any) -> NDArray[np.float64]:
     entries = np.asarray(listed(value) if isinstance(value, Iterator | range) else value)
-    require(entries.size <= MOST_ENTRIES, f"An answer may have at most {MOST_ENTRIES:,} entries.")
+    require_few(entries.size)
     if entries.dtype.kind in "biuf":
         return entries.astype(float)
     return np.array([_float(entry) for entry in entries.flat]).reshape(entries.shape)
@@ -184,7 +212,7 @@ def _floats(value: Any) -> NDArray[np.float64]:
 
 def _float(entry: Any) -> float:
     if isinstance(entry, str):
-        numerator, _, denominator = entry.partition("/")
+        numerator, _, denominator = plain(entry).partition("/")
         return float(numerator) / float(denominator or 1)
     # numpy's eigenvalue routines return real results as complex numbers.
     z = complex(entry)
@@ -196,7 +224,7 @@ def _float(entry: Any) -> float:
 def _reshaped(
     numbers: NDArray[np.float64], name: str, shape: tuple[int | None, ...]
 ) -> NDArray[np.float64]:
-    given = _in_words(numbers.shape)
+    given = numbers.shape
     if len(shape) <= 1 and numbers.squeeze().ndim <= len(shape):
         # A row and a column both serve as a vector, and one entry serves as a number.
         numbers = numbers.reshape(-1 if shape else ())
@@ -204,22 +232,23 @@ def _reshaped(
         wanted in (None, length) for wanted, length in zip(shape, numbers.shape, strict=True)
     ):
         return numbers
-    vouched(f" {_in_words(shape)},")
-    if numbers.ndim <= 3 and max(numbers.shape, default=0) < 100:  # too little to hide data in
-        vouched(f" {given}.")
-    raise WrongAnswer(f"{name} should be {_in_words(shape)}, but it is {given}.")
+    is_small = numbers.ndim <= 3 and max(numbers.shape, default=0) < 100  # so it can hide no data
+    fault = phrase("{name} should be {wanted}, but it is {given}.")
+    blanks = {"name": name, "wanted": _in_words(shape), "given": _in_words(given)}
+    raise WrongAnswer(vouched_in(fault, blanks, ["wanted", "given"] if is_small else ["wanted"]))
 
 
 def _in_words(shape: tuple[int | None, ...]) -> str:
     match shape:
         case ():
-            return "a single number"
+            return say("a single number")
         case (None,):
-            return "a vector"
+            return say("a vector")
         case (None, None):
-            return "a matrix, given as a list of rows"
+            return say("a matrix, given as a list of rows")
         case (rows, None):
-            return f"a matrix with {rows} rows"
+            return say("a matrix with {rows} rows", rows=rows)
         case (length,):
-            return f"a vector of length {length}"
-    return f"an array of shape {shape}".replace("None", "any")
+            return say("a vector of length {length}", length=length)
+    lengths = str(shape).replace("None", say("any"))
+    return say("an array of shape {shape}", shape=lengths)

@@ -56,7 +56,9 @@ SPIES = {
     "forges_a_blank": "raise checks.NotAttempted(seen)",
     "forges_a_mistake": "raise checks.WrongAnswer(checks.Mistake(str(seen), str(seen)))",
     "forges_a_limit": "raise type('KernelDied', (Exception,), {})(seen)",
-    "forges_a_line": "raise checks.WrongAnswer(LINE_OF_CODE.format('echo', seen[3], seen))",
+    "forges_a_line": (
+        "raise checks.WrongAnswer(LINE_OF_CODE.format(function='echo', number=seen[3], line=seen))"
+    ),
     "forges_the_call": "student_code.quote = lambda value: str(seen)",
     "prints_and_warns": "print(seen); warnings.warn(str(seen)); display(seen)",
     "rewrites_a_display": "above.update(seen)",

@@ -3,19 +3,24 @@
 import ast
 import re
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from course_svm.checks._answers.advice import with_advice
 from course_svm.checks._failures import Failure, NotAttempted, WrongAnswer
+from course_svm.checks._full_width import mistyped, plain
 from course_svm.checks._outcome import Mistake
+from course_svm.checks._wording import say
 
-LEFTOVER = Mistake(
-    "Leftover placeholder",
-    "Delete the line `raise NotImplementedError()`. Python stops there, so your answer below it "
-    "never runs.",
-    id="leftover-placeholder",
-)
 _PLACEHOLDER = re.compile(r"(?m)^( *)raise NotImplementedError\b.*\n(?: *(?:#.*)?\n)*\1[^\s#]")
+
+
+def leftover() -> Mistake:
+    hint = say(
+        "Delete the line `raise NotImplementedError()`. Python stops there, so your answer below "
+        "it never runs."
+    )
+    return Mistake(say("Leftover placeholder"), hint, id="leftover-placeholder")
 
 
 def has_leftover(source: str, at_the_top: bool = False) -> bool:
@@ -24,32 +29,54 @@ def has_leftover(source: str, at_the_top: bool = False) -> bool:
 
 
 def why_missing(name: str, variables: dict[str, Any]) -> Failure:
-    history = variables.get("_ih")
-    blank = NotAttempted(f"`{name}` has no value yet. Fill in its cell and run that cell.")
-    if name in variables or not isinstance(history, list):
+    if slip := mistyped_cell([name], variables):
+        return slip
+    blank = NotAttempted(
+        say("`{name}` has no value yet. Fill in its cell and run that cell.", name=name)
+    )
+    if name in variables or not isinstance(variables.get("_ih"), list):
         return blank
-    cells = [
-        (count, source)
-        for count, source in enumerate(history)
-        if re.search(rf"\b{name}\b", source) and not re.search(r"@checks\.|\._remote\.", source)
-    ]
+    cells = _cells_with(name, variables)
     for count, source in reversed(cells):
         if name in _defined_in(source):
             if has_leftover(source):
-                return WrongAnswer(LEFTOVER)
+                return WrongAnswer(leftover())
             if "raise NotImplementedError" in source:
                 return blank
-            return WrongAnswer(
-                f"`{name}` has no value, because its cell stopped{_error_in(count)}\n"
-                "Put that right, and run the cell again."
-            )
+            cure = say("Put that right, and run the cell again.")
+            return WrongAnswer(f"{_why_it_stopped(name, count)}\n{cure}")
     if any("raise NotImplementedError" in source for _, source in cells):
         return blank
     return NotAttempted(
-        f"No cell that sets `{name}` has run since the kernel started. If you have answered, check "
-        "the spelling of the name and run your cell: after a restart, run all the cells above "
-        "this one."
+        say(
+            "No cell that sets `{name}` has run since the kernel started. If you have answered, "
+            "check the spelling of the name and run your cell: after a restart, run all the cells "
+            "above this one.",
+            name=name,
+        )
     )
+
+
+def mistyped_cell(names: Iterable[str], variables: dict[str, Any]) -> WrongAnswer | None:
+    """The failure, if full-width characters stopped the latest cell that sets one of the names."""
+    for name in names:
+        for _, source in reversed(_cells_with(name, variables)):
+            slip = mistyped(source)
+            if name in _defined_in(plain(source) if slip else source):
+                if slip:
+                    return WrongAnswer.of(slip)
+                break
+    return None
+
+
+def _cells_with(name: str, variables: dict[str, Any]) -> list[tuple[int, str]]:
+    """Those of the student's that have run and mention the name, with their execution counts."""
+    history = variables.get("_ih")
+    return [
+        (count, source)
+        for count, source in enumerate(history if isinstance(history, list) else [])
+        if re.search(rf"\b{name}\b", source) and not re.search(r"@checks\.|\._remote\.", source)
+    ]
 
 
 def _defined_in(source: str) -> set[str]:
@@ -63,11 +90,12 @@ def _defined_in(source: str) -> set[str]:
     return {one.name for one in definitions} | {getattr(node, "id", "") for node in stored}
 
 
-def _error_in(count: int) -> str:
+def _why_it_stopped(name: str, count: int) -> str:
     """IPython keeps each cell's error from version 9 on."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     error = getattr(getattr(shell, "history_manager", None), "exceptions", {}).get(count)
     if not error:
-        return " early."
+        return say("`{name}` has no value, because its cell stopped early.", name=name)
     what = re.sub(r"\(\d+\.py, line", "(line", error["evalue"][:400])  # a temporary file's name
-    return " with this error:\n    " + with_advice(f"{error['ename']}: {what}")
+    opening = say("`{name}` has no value, because its cell stopped with this error:", name=name)
+    return f"{opening}\n    " + with_advice(f"{error['ename']}: {what}")

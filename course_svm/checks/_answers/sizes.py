@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from course_svm.checks._failures import require
+from course_svm.checks._failures import WrongAnswer
+from course_svm.checks._wording import say
 
 MOST_ENTRIES = 1_000_000
 MOST_PARTS = 3_000_000  # of a nested value, with each part counted as often as it occurs
@@ -14,8 +15,15 @@ _CONTAINERS = (list, tuple, set, frozenset, dict)
 def listed(items: Iterable[Any]) -> list[Any]:
     """An iterator need never end."""
     first = list(islice(items, MOST_ENTRIES + 1))
-    require(len(first) <= MOST_ENTRIES, f"An answer may have at most {MOST_ENTRIES:,} entries.")
+    require_few(len(first))
     return first
+
+
+def require_few(entries: int) -> None:
+    if entries > MOST_ENTRIES:
+        raise WrongAnswer(
+            say("An answer may have at most {most} entries.", most=f"{MOST_ENTRIES:,}")
+        )
 
 
 def require_modest(value: Any, name: str) -> None:
@@ -25,7 +33,14 @@ def require_modest(value: Any, name: str) -> None:
     sizes: dict[int, int] = {}
     for thing in bottom_up(value, lambda thing: list(filter(_is_nested, _parts(thing)))):
         sizes[id(thing)] = size = 1 + sum(sizes.get(id(part), 1) for part in _parts(thing))
-        require(size <= MOST_PARTS, f"{name} is too long: it has over {MOST_PARTS:,} parts.")
+        if size > MOST_PARTS:
+            raise WrongAnswer(
+                say(
+                    "{name} is too long: it has over {most} parts.",
+                    name=name,
+                    most=f"{MOST_PARTS:,}",
+                )
+            )
 
 
 def bottom_up(root: Any, parts_of: Callable[[Any], list[Any]]) -> Iterator[Any]:

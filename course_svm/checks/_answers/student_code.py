@@ -7,10 +7,11 @@ import linecache
 import re
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import wraps
+from itertools import groupby
 from types import CodeType, FrameType
 from typing import Any
 
@@ -18,10 +19,11 @@ import numpy as np
 
 from course_svm.checks._answers import patience
 from course_svm.checks._answers.advice import with_advice
-from course_svm.checks._answers.missing import LEFTOVER, has_leftover, why_missing
+from course_svm.checks._answers.missing import has_leftover, leftover, mistyped_cell, why_missing
 from course_svm.checks._answers.sizes import require_modest
 from course_svm.checks._failures import Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import LINE_OF_CODE
+from course_svm.checks._wording import pieces, say, width
 
 LONGEST_QUOTE = 130  # characters of one value in a message
 LONGEST_REPORT = 435  # characters about an error, which leaves a few for the call
@@ -39,6 +41,16 @@ def vouched(text: str, *sources: Any) -> str:
     if origins:
         origins.vouch(text, *sources)
     return text
+
+
+def vouched_in(message: str, blanks: Mapping[str, object], ours: list[str], *sources: Any) -> str:
+    """Say the message, and vouch for the blanks that are `ours`, with the words around them."""
+    said = list(pieces(message, blanks))
+    for is_ours, run in groupby(said, key=lambda piece: piece[0] in ("", *ours)):
+        names, texts = zip(*run, strict=True)
+        if is_ours and any(names):
+            vouched("".join(texts), *sources)
+    return "".join(text for _, text in said)
 
 
 def beside_the_answers(operation: Callable[..., Any]) -> Callable[..., Any]:
@@ -104,7 +116,7 @@ class Notebook:
             raise
         except (Exception, SystemExit) as error:
             raise self.failure_of(error, name) from error
-        require_modest(result, "The result")
+        require_modest(result, say("The result"))
         return result
 
     def line_that_raised(self, error: BaseException) -> str | None:
@@ -112,10 +124,11 @@ class Notebook:
         if ask_the_kernel:
             return getattr(error, "line_in_notebook", None)
         lines = [
-            LINE_OF_CODE.format(
-                _function_name(frame.f_code),
-                number,
-                linecache.getline(frame.f_code.co_filename, number).strip(),
+            say(
+                LINE_OF_CODE,
+                function=_function_name(frame.f_code),
+                number=number,
+                line=linecache.getline(frame.f_code.co_filename, number).strip(),
             )
             for frame, number in traceback.walk_tb(error.__traceback__)
             if frame.f_globals is self.variables
@@ -124,21 +137,26 @@ class Notebook:
 
     def failure_of(self, error: BaseException, name: str) -> Failure:
         """What to tell the student about an error that came out of their code."""
+        undefined = [error.name] if isinstance(error, NameError) and error.name else []
+        if slip := mistyped_cell(filter(str.isidentifier, undefined), self.variables):
+            return slip
         line = self.line_that_raised(error)
         if isinstance(error, NotImplementedError) and line and "NotImplemented" in line:
             if self._has_leftover(error):
-                return WrongAnswer(f"It is {line}", LEFTOVER)
-            return NotAttempted(f"Your code still raises NotImplementedError {line}")
+                return WrongAnswer(say("It is {place}", place=line), leftover())
+            return NotAttempted(
+                say("Your code still raises NotImplementedError {place}", place=line)
+            )
         what = with_advice(f"{type(error).__name__}: {error}", line or "")
         if line and isinstance(error, ValueError | IndexError | TypeError):
             shapes = self._shapes_in(error)
-            what += f"\nThe shapes there: {shapes}." * (
-                0 < len(shapes) < LONGEST_REPORT - 100 - len(line + what)
-            )
+            if 0 < len(shapes) < LONGEST_REPORT - 100 - width(line + what):
+                what += "\n" + say("The shapes there: {shapes}.", shapes=shapes)
         if line:
-            where = shorten(f"Your code raised an error {line}", LONGEST_REPORT - len(what))
+            where = say("Your code raised an error {place}", place=line)
+            where = shorten(where, LONGEST_REPORT - width(what))
         else:
-            where = f"`{name}` could not be called as the question describes."
+            where = say("`{name}` could not be called as the question describes.", name=name)
         failure = WrongAnswer(f"{where}\n{what}")
         failure.error = type(error).__name__
         return failure
@@ -244,8 +262,8 @@ def quote(value: Any, longest: int = LONGEST_QUOTE) -> str:
     """A value as a student could type it, with its floats rounded, and cut short if it is long."""
     if isinstance(value, np.ndarray):
         text = f"np.array({_plain(value)})" if value.size < longest else ""
-        summary = f"<an array of shape {value.shape}>"
-        return text if 0 < len(text) <= max(longest, len(summary)) else summary
+        summary = "<" + say("an array of shape {shape}", shape=value.shape) + ">"
+        return text if 0 < len(text) <= max(longest, width(summary)) else summary
     if isinstance(value, np.random.Generator):
         return "np.random.default_rng()"
     if inspect.isfunction(value):

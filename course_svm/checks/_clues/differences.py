@@ -9,14 +9,17 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations, permutations
 from math import comb
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from course_svm.checks._clues.findings import Finding, Pattern
+from course_svm.checks._wording import say
+from course_svm.locale import phrase
 
 Array = NDArray[Any]
+Key = TypeVar("Key")
 
 BY_CHANCE = 0.04  # how likely it may be that the wrong values fall into a region by luck
 
@@ -45,7 +48,7 @@ def differences(trials: Sequence[Trial], it: str, *, is_secret: bool = False) ->
         if not any(one.is_whole for one in found):
             wrong = np.array([not same(one.got, one.wanted) for one in trials])
             if condition := _tightest(wrong, _conditions(trials)):
-                found.insert(0, Finding(Pattern.ONLY_WHEN, {"condition": condition}, False))
+                found.insert(0, condition)
     return [replace(one, blanks={"it": it, **one.blanks}) for one in found]
 
 
@@ -82,7 +85,7 @@ def _differences(trials: Sequence[Trial], it: str, is_secret: bool) -> list[Find
         if is_secret or sum(one.got != one.wanted for one in trials) < 2:
             return []
         if all(one.got == trials[0].got for one in trials):
-            value = "empty" if trials[0].got == set() else trials[0].got
+            value = say("empty") if trials[0].got == set() else trials[0].got
             return [Finding(Pattern.CONSTANT, {"value": value}, False)]
         return [replace(one, is_whole=False) for one in _first(patterns, trials)]
     if any(one.got.shape != one.wanted.shape for one in trials):
@@ -111,9 +114,10 @@ def _of_parts(trials: Sequence[Trial], is_secret: bool) -> list[Finding]:
         return [Finding(Pattern.PARTS_SWAPPED)]
     right = [k for k in range(count) if fits(k, k)]
     k = min(set(range(count)) - set(right))
-    part, it = [Trial(one.got[k], one.wanted[k], one.given) for one in trials], f"Part {k + 1}"
+    names = [say("Part {number}", number=number) for number in range(1, count + 1)]
+    part, it = [Trial(one.got[k], one.wanted[k], one.given) for one in trials], names[k]
     found = [replace(f, blanks={"it": it, **f.blanks}) for f in _differences(part, it, is_secret)]
-    return [*(Finding(Pattern.PART_RIGHT, {"it": f"Part {k + 1}"}, False) for k in right), *found]
+    return [*(Finding(Pattern.PART_RIGHT, {"it": names[k]}, False) for k in right), *found]
 
 
 def _folded(fold: Callable[..., Any], whole: Array, part: Array) -> bool:
@@ -166,13 +170,20 @@ _MADE_OF: dict[str, Callable[[Array], Array]] = {
     "1 - r": lambda r: 1 - r,
     "1 / r": lambda r: 1 / r,
     "abs(r)": np.abs,
-    "r squared": np.square,
-    "the square root of r": np.sqrt,
+    phrase("{what} squared"): np.square,
+    phrase("the square root of {what}"): np.sqrt,
     "exp(r)": np.exp,
     "log(r)": np.log,
-    "the sign of r": np.sign,
+    phrase("the sign of {what}"): np.sign,
     "max(r, 0)": lambda r: r.clip(0),
     "min(r, 0)": lambda r: r.clip(None, 0),
+}
+_ENDS = {  # of each axis, by the number of axes
+    1: [(phrase("its first entry"), phrase("its last entry"))],
+    2: [
+        (phrase("its first row"), phrase("its last row")),
+        (phrase("its first column"), phrase("its last column")),
+    ],
 }
 
 
@@ -192,7 +203,7 @@ def _of_lengths(trials: Sequence[Trial]) -> list[Finding]:
 def _of_entries(trials: Sequence[Trial], is_secret: bool) -> list[Finding]:
     """All the entries of all the trials are laid side by side, with what is known of each."""
 
-    def pooled(per_trial: Callable[[Trial], Mapping[str, Any]]) -> dict[str, Array]:
+    def pooled(per_trial: Callable[[Trial], Mapping[Key, Any]]) -> dict[Key, Array]:
         shapes = [one.wanted.shape for one in trials]
         return {
             what: np.concatenate(
@@ -217,12 +228,12 @@ def _of_entries(trials: Sequence[Trial], is_secret: bool) -> list[Finding]:
 
     found = []
     if place := _tightest(wrong, pooled(_places)):
-        found.append(Finding(Pattern.ONLY_WHERE, {"where": place}, False))
+        found.append(place)
     if np.ptp(np.abs(wanted[wrong])) > 0:  # a wrong 1 or -1 can hardly be anything but negated
         known = {what: values[wrong] for what, values in known.items()}
         for one in _relation(got[wrong], wanted[wrong], known, is_secret):
             found.append(
-                Finding(one.pattern, {**one.blanks, "it": "Each wrong value"}, bool(place))
+                Finding(one.pattern, {**one.blanks, "it": say("Each wrong value")}, bool(place))
             )
     return found
 
@@ -247,7 +258,11 @@ def _relation(
         return told(plain, secret, amount=amount, **blanks)
 
     def times(c: float, what: str) -> str:
-        return what if _number(c) == "1" else f"{_number(c)} times {what}"
+        return (
+            what
+            if _number(c) == "1"
+            else say("{factor} times {what}", factor=_number(c), what=what)
+        )
 
     if same(got, -wanted):
         return [Finding(Pattern.SIGN)]
@@ -261,7 +276,7 @@ def _relation(
                 return [Finding(Pattern.UNCHANGED, {"what": what})]
         for formula, make in _MADE_OF.items():
             if same(got, make(wanted)):
-                return [Finding(Pattern.MADE_OF, {"formula": formula})]
+                return [Finding(Pattern.MADE_OF, {"formula": say(formula, what="r")})]
         if any(same(got, cut(wanted)) for cut in (np.trunc, np.floor, np.round)):
             return [Finding(Pattern.TRUNCATED)]
     if np.allclose(got, wanted, rtol=2e-3, atol=5e-3 * min(1, np.abs(wanted).max())):
@@ -271,7 +286,10 @@ def _relation(
     if c := multiple(got - wanted, np.ones(len(got))):
         return added(c, _number(abs(c)), Pattern.SOME_SHIFT)
     for what, values in known.items() if variety > 2 else ():
-        for shown, unit in {what: values, f"the square of {what}": values**2}.items():
+        for shown, unit in {
+            what: values,
+            say("the square of {what}", what=what): values**2,
+        }.items():
             if c := multiple(got, wanted * unit):
                 return told(
                     Pattern.FACTOR_OF,
@@ -306,10 +324,10 @@ def _sizes(given: Mapping[str, Any]) -> dict[str, int]:
     sizes = {}
     for name, value in given.items():
         if isinstance(value, np.ndarray) and value.ndim == 2:
-            sizes[f"the number of rows of `{name}`"] = value.shape[0]
-            sizes[f"the number of columns of `{name}`"] = value.shape[1]
+            sizes[say("the number of rows of `{name}`", name=name)] = value.shape[0]
+            sizes[say("the number of columns of `{name}`", name=name)] = value.shape[1]
         elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim == 1):
-            sizes[f"the length of `{name}`"] = len(value)
+            sizes[say("the length of `{name}`", name=name)] = len(value)
     return sizes
 
 
@@ -324,74 +342,81 @@ def _beside_the_entries(trial: Trial) -> dict[str, Any]:
         if value.ndim == 1 and value.size:
             ends[f"`{name}[0]`"], ends[f"`{name}[-1]`"] = value[0], value[-1]
         if len(shape) == 2 and value.shape == shape[:1]:
-            known[f"`{name}` of its row"] = value[:, None]
+            known[say("`{name}` of its row", name=name)] = value[:, None]
         if len(shape) == 2 and value.shape == shape[1:]:
-            known[f"`{name}` of its column"] = value
+            known[say("`{name}` of its column", name=name)] = value
     sizes = _sizes(trial.given)
-    fewer = {f"one less than {what}": size - 1 for what, size in sizes.items()}
+    fewer = {say("one less than {what}", what=what): size - 1 for what, size in sizes.items()}
     return known | sizes | fewer | ends
 
 
-def _places(trial: Trial) -> dict[str, Any]:
+def _only(pattern: Pattern, **blanks: Any) -> Finding:
+    """A finding that says where the wrong values are, and not how they are wrong."""
+    return Finding(pattern, blanks, is_whole=False)
+
+
+def _places(trial: Trial) -> dict[Finding, Any]:
     """Regions of a result, each as a mask."""
     places, wanted = {}, trial.wanted
     at = np.indices(wanted.shape)
     if wanted.ndim == 2:
-        places["on the diagonal"], places["off the diagonal"] = at[0] == at[1], at[0] != at[1]
-        places["above the diagonal"], places["below the diagonal"] = at[0] < at[1], at[0] > at[1]
-    for axis, line in enumerate({1: ["entry"], 2: ["row", "column"]}.get(wanted.ndim, [])):
+        places[_only(Pattern.WRONG_ON_DIAGONAL)] = at[0] == at[1]
+        places[_only(Pattern.WRONG_OFF_DIAGONAL)] = at[0] != at[1]
+        places[_only(Pattern.WRONG_ABOVE_DIAGONAL)] = at[0] < at[1]
+        places[_only(Pattern.WRONG_BELOW_DIAGONAL)] = at[0] > at[1]
+    starts, ends = [], []
+    for axis, (start, end) in enumerate(_ENDS.get(wanted.ndim, [])):
         first, last = at[axis] == 0, at[axis] == wanted.shape[axis] - 1
-        places[f"in its first {line}"], places[f"in its last {line}"] = first, last
-        places[f"after its first {line}"], places[f"before its last {line}"] = ~first, ~last
-    if wanted.ndim == 2:
-        ends = at[0] == len(wanted) - 1, at[1] == wanted.shape[1] - 1
-        places["in its last row and its last column"] = ends[0] | ends[1]
-        places["in its first row and its first column"] = (at[0] == 0) | (at[1] == 0)
+        places[_only(Pattern.WRONG_IN, part=say(start))] = first
+        places[_only(Pattern.WRONG_IN, part=say(end))] = last
+        places[_only(Pattern.WRONG_AFTER, part=say(start))] = ~first
+        places[_only(Pattern.WRONG_BEFORE, part=say(end))] = ~last
+        starts.append((say(start), first))
+        ends.append((say(end), last))
+    for (row, in_row), (column, in_column) in (ends, starts) if wanted.ndim == 2 else ():
+        places[_only(Pattern.WRONG_IN_BOTH, part=row, other=column)] = in_row | in_column
     for what, value in _beside_the_entries(trial).items():
         if np.ndim(value):
-            places[f"where {what} is negative"] = value < 0
-            places[f"where {what} is positive"] = value > 0
-            places[f"where {what} is 0"] = value == 0
-    places["where it should be 0"] = wanted == 0
-    places["where it should be negative"] = wanted < 0
+            places[_only(Pattern.WHERE_NEGATIVE, what=what)] = value < 0
+            places[_only(Pattern.WHERE_POSITIVE, what=what)] = value > 0
+            places[_only(Pattern.WHERE_ZERO, what=what)] = value == 0
+    places[_only(Pattern.WHERE_ZERO_IS_DUE)] = wanted == 0
+    places[_only(Pattern.WHERE_NEGATIVE_IS_DUE)] = wanted < 0
     return places
 
 
-def _conditions(trials: Sequence[Trial]) -> dict[str, Array]:
+def _conditions(trials: Sequence[Trial]) -> dict[Finding, Array]:
     """Kinds of input, each as a mask over the trials."""
 
-    def of(trial: Trial) -> Iterator[tuple[str, Any]]:
+    def of(trial: Trial) -> Iterator[tuple[Finding, Any]]:
         for name, value in numeric(trial.given).items():
+            what = f"`{name}`"
             if value.ndim == 0:
                 for k in (0, 1, -1):
-                    yield from [
-                        (f"`{name}` is {k}", value == k),
-                        (f"`{name}` is not {k}", value != k),
-                    ]
-                yield f"`{name}` is negative", value < 0
-                yield f"`{name}` is positive", value > 0
-                yield f"`{name}` is far from 0", abs(value) > 10
-                yield f"`{name}` is tiny, but not 0", 0 < abs(value) < 1e-9
+                    yield _only(Pattern.WHEN_EQUAL, what=what, value=k), value == k
+                    yield _only(Pattern.WHEN_UNEQUAL, what=what, value=k), value != k
+                yield _only(Pattern.WHEN_NEGATIVE, what=what), value < 0
+                yield _only(Pattern.WHEN_POSITIVE, what=what), value > 0
+                yield _only(Pattern.WHEN_LARGE, what=what), abs(value) > 10
+                yield _only(Pattern.WHEN_TINY, what=what), 0 < abs(value) < 1e-9
                 continue
-            yield f"`{name}` holds integers, and not floats", value.dtype.kind != "f"
-            yield f"`{name}` has a negative entry", (value < 0).any()
-            yield f"`{name}` has an entry that is 0", (value == 0).any()
-            yield (
-                f"`{name}` has a repeated row",
-                value.ndim == 2 and len(np.unique(value, axis=0)) < len(value),
-            )
+            yield _only(Pattern.WHEN_INTEGERS, what=what), value.dtype.kind != "f"
+            yield _only(Pattern.WHEN_ANY_NEGATIVE, what=what), (value < 0).any()
+            yield _only(Pattern.WHEN_ANY_ZERO, what=what), (value == 0).any()
+            repeats = value.ndim == 2 and len(np.unique(value, axis=0)) < len(value)
+            yield _only(Pattern.WHEN_REPEATED, what=what), repeats
         sizes = _sizes(trial.given)
         for what, size in sizes.items():
             for k in (1, 2):
-                yield f"{what} is more than {k}", size > k
-                yield f"{what} is {k}", size == k
+                yield _only(Pattern.WHEN_MORE, what=what, value=k), size > k
+                yield _only(Pattern.WHEN_EQUAL, what=what, value=k), size == k
         for one, other in combinations(sizes, 2):
-            yield f"{one} differs from {other}", sizes[one] != sizes[other]
+            yield _only(Pattern.WHEN_DIFFERENT, what=one, value=other), sizes[one] != sizes[other]
 
     return {what: np.array(mask) for what, mask in _in_all([dict(of(t)) for t in trials]).items()}
 
 
-def _tightest(wrong: Array, regions: Mapping[str, Array]) -> str | None:
+def _tightest(wrong: Array, regions: Mapping[Finding, Array]) -> Finding | None:
     """The smallest region that holds all that is wrong and little else, and not by chance."""
     sizes = {what: int(mask.sum()) for what, mask in regions.items() if not (wrong & ~mask).any()}
     count, size = int(wrong.sum()), min(sizes.values(), default=len(wrong))
@@ -400,7 +425,7 @@ def _tightest(wrong: Array, regions: Mapping[str, Array]) -> str | None:
     return None
 
 
-def _in_all(tables: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+def _in_all(tables: Sequence[Mapping[Key, Any]]) -> dict[Key, list[Any]]:
     return {key: [t[key] for t in tables] for key in tables[0] if all(key in t for t in tables)}
 
 

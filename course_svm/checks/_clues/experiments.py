@@ -8,22 +8,30 @@ import numpy as np
 
 from course_svm.checks._clues.differences import numeric
 from course_svm.checks._clues.findings import Finding, Pattern
+from course_svm.checks._wording import say
+from course_svm.locale import phrase
 
 Case = tuple[Any, ...]
 Change = Callable[[Any], Any]
 
 # None of these makes a count fractional, or a positive number negative: a loop might never end.
-_OF_COUNTS: dict[str, Change] = {"{} + 1": lambda k: k + 1, "{} - 1": lambda k: max(k - 1, 0)}
-_OF_AMOUNTS: dict[str, Change] = {
-    "2 * {}": lambda v: 2 * v,
-    "{} / 2": lambda v: v / 2,
-    "1 / {}": lambda v: 1 / v,
+_OF_COUNTS: dict[str, Change] = {
+    "{what} + 1": lambda k: k + 1,
+    "{what} - 1": lambda k: max(k - 1, 0),
 }
-_OF_SIZES: dict[str, Change] = {"{} squared": np.square, "the square root of {}": np.sqrt}
-_OF_INTEGERS: dict[str, Change] = {"the same numbers as floats": lambda v: 1.0 * v}
-_OF_SIGNED: dict[str, Change] = {"-{}": lambda v: -v}
-_OF_LABELS: dict[str, Change] = {"labels 0 and 1": lambda y: (y + 1) // 2}
-_OF_MATRICES: dict[str, Change] = {"the transpose of {}": lambda M: M.T}
+_OF_AMOUNTS: dict[str, Change] = {
+    "2 * {what}": lambda v: 2 * v,
+    "{what} / 2": lambda v: v / 2,
+    "1 / {what}": lambda v: 1 / v,
+}
+_OF_SIZES: dict[str, Change] = {
+    phrase("{what} squared"): np.square,
+    phrase("the square root of {what}"): np.sqrt,
+}
+_OF_INTEGERS: dict[str, Change] = {phrase("the same numbers as floats"): lambda v: 1.0 * v}
+_OF_SIGNED: dict[str, Change] = {"-{what}": lambda v: -v}
+_OF_LABELS: dict[str, Change] = {phrase("labels 0 and 1"): lambda y: (y + 1) // 2}
+_OF_MATRICES: dict[str, Change] = {phrase("the transpose of {what}"): lambda M: M.T}
 
 
 def mending(cases: Sequence[Case], names: Sequence[str]) -> Iterator[tuple[Finding, list[Case]]]:
@@ -56,7 +64,7 @@ def mending(cases: Sequence[Case], names: Sequence[str]) -> Iterator[tuple[Findi
                 ]
                 yield Finding(Pattern.RIGHT_WITH, blanks), scaled
         for other, change in changes.items():
-            blanks = {"what": what, "other": other.format(what)}
+            blanks = {"what": what, "other": say(other, what=what)}
             yield Finding(Pattern.RIGHT_WITH, blanks), _changed(cases, place, change)
     for i, j in combinations(range(len(names)), 2):
         if all(_is_alike(case[i], case[j]) for case in cases):

@@ -18,6 +18,7 @@ from course_svm.checks._answers.student_code import copied
 from course_svm.checks._failures import CheckError
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.seal import pack, unpack
+from course_svm.checks._wording import say
 
 DIGITS = 12  # of a result; the last few of a float differ between machines
 LONGEST_RECORD = 200_000  # characters, once packed
@@ -141,8 +142,10 @@ def _look_up(numbers: list[float], rows: list[tuple[list[float], Any]]) -> Any:
         if np.allclose(known, numbers, rtol=1e-9, atol=1e-12, equal_nan=True):
             return result
     raise CheckError(
-        "This check was recorded for other inputs. Update course-svm and numpy, and if that does "
-        "not help, tell your instructor. Your answer may well be right."
+        say(
+            "This check was recorded for other inputs. Update course-svm and numpy, and if that "
+            "does not help, tell your instructor. Your answer may well be right."
+        )
     )
 
 

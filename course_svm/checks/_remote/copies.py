@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from course_svm.checks._remote import CannotCross
+from course_svm.checks._wording import say
 
 # For each kind of data that is often subclassed: an instance's contents, as that very kind.
 _CONTENTS: dict[type, Callable[[Any], Any]] = {
@@ -65,7 +66,7 @@ def refill(thing: Any, new: Any) -> None:
     base: Any = type(new)
     if base is np.ndarray:
         if np.asarray(thing).shape != new.shape:
-            raise CannotCross("an array whose shape was changed in place")
+            raise CannotCross(say("an array whose shape was changed in place"))
         np.asarray(thing)[...] = new
     elif isinstance(new, dict):
         base.clear(thing)

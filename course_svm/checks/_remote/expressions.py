@@ -16,6 +16,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from course_svm.checks._remote import CannotCross
+from course_svm.checks._wording import say
 
 _NAMES = """
     Add Mul Pow Abs sign Min Max floor ceiling Mod Piecewise Heaviside KroneckerDelta DiracDelta
@@ -74,7 +75,7 @@ def describe(value: Any) -> tuple[str, Any, list[Any]] | None:
         return "sympy", [name], list(value.args)
     if not value.args and ((atom := sp.srepr(value)) in _CONSTANTS or _FLOAT.fullmatch(atom)):
         return "sympy", ["Atom", atom], []
-    raise CannotCross(f"a formula with sympy's {name}")
+    raise CannotCross(say("a formula with sympy's {name}", name=name))
 
 
 def build(detail: list[Any], parts: list[Any]) -> Any:
@@ -111,7 +112,7 @@ def _expressions(parts: list[Any]) -> list[Any]:
 
 def _vetted(name: str, form: re.Pattern[str]) -> str:
     if not form.fullmatch(name):
-        raise CannotCross(f"a formula with the name {name[:40]!r}")
+        raise CannotCross(say("a formula with the name {name}", name=repr(name[:40])))
     return name
 
 
@@ -150,6 +151,6 @@ def interpret(code: str, own_names: dict[str, Any], sympy_names: dict[str, Any])
                 values = list(map(value_of, arguments))
                 if not any(isinstance(value, str) for value in values):
                     return value_of(function)(*values)
-        raise CannotCross("a formula, typed as text, that is more than arithmetic")
+        raise CannotCross(say("a formula, typed as text, that is more than arithmetic"))
 
     return value_of(ast.parse(code, mode="eval").body)

@@ -32,6 +32,7 @@ from course_svm.checks._remote.ahead import Worker
 from course_svm.checks._remote.clock import Clock
 from course_svm.checks._remote.origins import Origins
 from course_svm.checks._remote.peer import Finished, Peer
+from course_svm.checks._wording import say
 
 Output = dict[str, Any]  # as in a kernel's message: its "msg_type" and "content"
 _PCG64_MULTIPLIER = 0x2360ED051FC65DA44385DF649FCCF645
@@ -74,7 +75,9 @@ class Judge(Peer):
 
     def features(self, thing: Any) -> list[Any]:
         if isinstance(thing, stand_ins.StandIn):  # such as a slice of one, which only we have
-            raise CannotCross(f"a {type(thing).__name__}, of which the check made another")
+            raise CannotCross(
+                say("a {kind}, of which the check made another", kind=type(thing).__name__)
+            )
         if isinstance(thing, Notebook):
             return ["notebook"]
         if isinstance(thing, BlankAxes) or (
@@ -91,7 +94,7 @@ class Judge(Peer):
             return ["iterator"]
         if inspect.isroutine(thing) or isinstance(thing, partial | np.ufunc | StudentFunction):
             return ["function", getattr(thing, "__name__", "function")]
-        raise CannotCross(f"the check's {type(thing).__name__}")
+        raise CannotCross(say("the check's {kind}", kind=type(thing).__name__))
 
     def stand_in(self, features: list[Any], contents: Any) -> Any:
         name, own, fields, member = features
@@ -115,7 +118,7 @@ class Judge(Peer):
     def take_state(self, generator: np.random.Generator, state: Any) -> None:
         """A state of the kernel's choosing could make every later case trivial."""
         if not _follows(self._first_states[id(generator)], state["state"]):
-            raise CannotCross("a random generator that was set to another state")
+            raise CannotCross(say("a random generator that was set to another state"))
         super().take_state(generator, state)
 
 
@@ -148,7 +151,9 @@ def run_cell(
     trouble = judge.trouble or (error if isinstance(error, Trouble) else None)
     in_doubt = judge.objects if isinstance(error, CheckError) else judge.unsure
     if error and in_doubt and not trouble:
-        trouble = CannotCross(f"a {in_doubt[0]}")  # in one kernel the check may have coped
+        trouble = CannotCross(
+            say("a {kind}", kind=in_doubt[0])
+        )  # in one kernel the check may have coped
     outputs = [_output("display_data", data=one.data, metadata={}) for one in captured.outputs]
     for name, text in {"stdout": captured.stdout, "stderr": captured.stderr}.items():
         outputs += [_output("stream", name=name, text=text)] if text else []

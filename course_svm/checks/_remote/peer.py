@@ -5,6 +5,7 @@ import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 from multiprocessing.connection import Connection
 from typing import Any
@@ -15,6 +16,7 @@ from course_svm.checks._failures import Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import Outcome, Result
 from course_svm.checks._remote import CannotCross, Garbled, copies, tables, wire
 from course_svm.checks._remote.clock import Clock
+from course_svm.checks._wording import say
 
 LONGEST_ERROR = 20_000  # characters
 _MOST_IN_STEP = 16  # the latest random generators, and the latest objects that are also data
@@ -176,7 +178,9 @@ class Peer:
             self.clock.stop_work()
             for table, message in written:
                 if wire.write(table, self._lend) != message:
-                    raise CannotCross(f"a {type(table).__name__} that was changed in place")
+                    raise CannotCross(
+                        say("a {kind} that was changed in place", kind=type(table).__name__)
+                    )
             for place, state in before.items():
                 if copies.has_changed(things[place], state):
                     self.send_change(place, things[place])
@@ -198,7 +202,7 @@ class Peer:
             name = name if name.isidentifier() else "Error"
             return type(name, tuple(bases or [Exception]), members)()
         except Exception:
-            raise CannotCross("an error of an unusual class") from None
+            raise CannotCross(say("an error of an unusual class")) from None
 
     def _lend(self, thing: Any) -> wire.Node:
         if id(thing) in self._theirs:
@@ -248,6 +252,4 @@ def _failure(data: Any) -> Failure:
     message = outcome.message[:LONGEST_ERROR]
     if outcome.result is Result.UNANSWERED:
         return NotAttempted(message)
-    failure = WrongAnswer(message, outcome.mistake)
-    failure.error = outcome.error
-    return failure
+    return WrongAnswer.of(replace(outcome, message=message))

@@ -14,6 +14,7 @@ from typing import Any, ClassVar, NoReturn, Protocol
 import numpy as np
 
 from course_svm.checks._remote import copies
+from course_svm.checks._wording import say
 
 
 def _special(names: str, *prefixes: str) -> set[str]:
@@ -51,7 +52,9 @@ class StandIn:
             return self._judge.ask("getattr", self, name)
         # Libraries trust such names: numpy would take some of them for addresses in memory.
         if not name.endswith("_") and self._judge.ask("hasattr", self, name):
-            self._judge.give_up(f"a {type(self).__name__}, whose {name} the check reads")
+            self._judge.give_up(
+                say("a {kind}, whose {name} the check reads", kind=type(self).__name__, name=name)
+            )
         raise AttributeError(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -73,7 +76,9 @@ def stand_in_class(
         return lambda this, *args, **kwargs: judge.ask("special", this, method, args, kwargs)
 
     def deciding(method: str) -> Callable[..., Any]:
-        return lambda *_, **__: judge.give_up(f"a {name}, which has its own {method}")
+        return lambda *_, **__: judge.give_up(
+            say("a {kind}, which has its own {method}", kind=name, method=method)
+        )
 
     def replaced(member: str) -> property:
         """A namedtuple may have a field called `count`. A method of that name would decide."""
@@ -85,7 +90,7 @@ def stand_in_class(
 
     def as_array(this: Any, *_: Any, **__: Any) -> Any:
         if type(array := passed_on("__array__")(this)) is not np.ndarray:
-            judge.give_up(f"a {name}, whose entries are not numbers or text")
+            judge.give_up(say("a {kind}, whose entries are not numbers or text", kind=name))
         return array
 
     def own_hash(this: Any) -> int:
@@ -140,5 +145,7 @@ def is_instance(thing: Any, kinds: Any) -> bool:
     if not thing._judge.ask("isinstance", thing, kind.__module__, kind.__qualname__):
         return False
     if kind.__module__ not in _ONLY_PROMISE_METHODS:
-        thing._judge.give_up(f"a {type(thing).__name__}, which the check tests for its class")
+        thing._judge.give_up(
+            say("a {kind}, which the check tests for its class", kind=type(thing).__name__)
+        )
     return True

@@ -20,6 +20,7 @@ from course_svm.checks._remote import CannotCross, copies, wire
 from course_svm.checks._remote.ahead import Asker
 from course_svm.checks._remote.peer import Finished, Peer
 from course_svm.checks._run import stderr_as_a_note
+from course_svm.checks._wording import say
 
 # What the judge can do with an object that is not data, besides calling its special methods.
 _ON_OBJECTS: list[Any] = [getattr, hasattr, setattr, copy.copy, copy.deepcopy]
@@ -80,7 +81,9 @@ class _Student(Peer):
 
     def send_change(self, place: int, argument: Any) -> None:
         """The judge would not believe it: an answer that rewrites its question is always right."""
-        raise CannotCross(f"code that changes the check's {type(argument).__name__} in place")
+        raise CannotCross(
+            say("code that changes the check's {kind} in place", kind=type(argument).__name__)
+        )
 
     def take_change(self, argument: Any, contents: Any) -> None:
         copies.refill(argument, contents)

@@ -21,6 +21,7 @@ import numpy as np
 
 from course_svm.checks._answers.sizes import MOST_PARTS
 from course_svm.checks._remote import CannotCross, Garbled, copies, tables
+from course_svm.checks._wording import say
 
 MOST_BYTES = 200_000_000
 MOST_DEPTH = 2000
@@ -67,7 +68,7 @@ def write(value: Any, lend: Callable[[Any], Node], things: list[Any] | None = No
             elif place := places[id(part)]:
                 done.append(place)
             else:
-                raise CannotCross("a value that contains itself")
+                raise CannotCross(say("a value that contains itself"))
         else:
             place = places[id(thing)] = [len(nodes)]
             nodes.append((kind, detail, done))
@@ -78,7 +79,7 @@ def write(value: Any, lend: Callable[[Any], Node], things: list[Any] | None = No
             done.append(place)
     message = _to_json(nodes).encode()
     if len(message) > MOST_BYTES:
-        raise CannotCross(f"a value of more than {MOST_BYTES // 10**6} MB")
+        raise CannotCross(say("a value of more than {most} MB", most=MOST_BYTES // 10**6))
     return message
 
 

@@ -15,12 +15,16 @@ import numpy as np
 import sympy as sp
 from sympy.core.symbol import Str
 
-from course_svm.checks._answers.student_code import DIGITS, digits_apart, quote, shorten, vouched
+from course_svm.checks._answers.student_code import DIGITS, digits_apart, quote, shorten, vouched_in
 from course_svm.checks._failures import WrongAnswer, require
+from course_svm.checks._full_width import plain
+from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.recorded import Formula
 from course_svm.checks._symbolic.points import Point, random_point, value_at
 from course_svm.checks._symbolic.sums import BadIndex, symbols_in, with_shapes
 from course_svm.checks._values import require_present
+from course_svm.checks._wording import in_a_row, say
+from course_svm.locale import phrase
 
 POINTS = 16
 MATRIX_POINTS = 4  # each one has many random entries, and takes longer
@@ -42,16 +46,23 @@ class Difference:
 
     def tell(self, left: str, right: str) -> str:
         if self.left is not None and self.left.shape != self.right.shape:
-            shapes = f"{left} is {_shape(self.left)}, and {right} is {_shape(self.right)}"
+            verdict = say(
+                "The shapes differ: {left} is {yours}, and {right} is {wanted}.",
+                left=left,
+                yours=_shape(self.left),
+                right=right,
+                wanted=_shape(self.right),
+            )
             sizes = ", ".join(f"{name} = {self.point[name]}" for name in self.sizes)
-            return f"The shapes differ: {shapes}." + f" Here {sizes}." * bool(sizes)
+            return in_a_row(verdict, sizes and say("Here {sizes}.", sizes=sizes))
         values = ", ".join(f"{name} = {_show(value_at(v, {}))}" for name, v in self.point.items())
         if not values:  # without symbols, the right value would be the answer itself
-            return f"The value of {left} is not right."
+            return say("The value of {left} is not right.", left=left)
         digits = DIGITS if self.left is None else digits_apart(self.left, self.right)
-        opening = vouched(f"At {shorten(values, 200)}, {left} gives ")
-        closing = vouched(f", but {right} gives {_show(self.right, digits)}.")
-        return opening + _show(self.left, digits) + closing
+        ours = {"point": shorten(values, 200), "left": left, "right": right}
+        ours["wanted"] = _show(self.right, digits)
+        witness = phrase("At {point}, {left} gives {yours}, but {right} gives {wanted}.")
+        return vouched_in(witness, {**ours, "yours": _show(self.left, digits)}, list(ours))
 
 
 class Comparison:
@@ -132,33 +143,54 @@ class Comparison:
             expression = None
         require(
             isinstance(expression, sp.Expr),
-            f"{name} should be a sympy expression, but it is {quote(answer)}.",
+            say(
+                "{name} should be a sympy expression, but it is {value}.",
+                name=name,
+                value=quote(answer),
+            ),
         )
         require(
             all(k < MOST_NODES for k, _ in enumerate(sp.preorder_traversal(expression))),
-            f"{name} is too long: the limit is {MOST_NODES} symbols and operations.",
+            say(
+                "{name} is too long: the limit is {most} symbols and operations.",
+                name=name,
+                most=MOST_NODES,
+            ),
         )
         unknown = sorted(_names_in(expression) - set(self.symbols))
         indices = {str(index) for entry in expression.atoms(sp.Indexed) for index in entry.indices}
         if loose := sorted(indices.intersection(unknown)):
-            raise WrongAnswer(f"{name} uses the index {loose[0]} outside any sum over {loose[0]}.")
+            raise WrongAnswer(
+                say(
+                    "{name} uses the index {index} outside any sum over {index}.",
+                    name=name,
+                    index=loose[0],
+                )
+            )
         require(
             not unknown,
-            f"{name} contains {', '.join(unknown)}, which has no place in it. Use the symbols that "
-            "your function is given, and make none of your own but for the index of a sum.",
+            say(
+                "{name} contains {symbols}, which has no place in it. Use the symbols that "
+                "your function is given, and make none of your own but for the index of a sum.",
+                name=name,
+                symbols=", ".join(unknown),
+            ),
         )
         try:
             # sympy lets symbolic sizes pass, even n for d. Only tables vary in size.
             for point in self.points if expression.has(sp.IndexedBase) else self.points[:1]:
                 value_at(expression, point)
         except BadIndex as fault:
-            raise WrongAnswer(f"{name} {fault}.") from None
+            raise WrongAnswer(fault.about(name)) from None
         except sp.ShapeError:
             matrices = sorted(expression.atoms(sp.MatrixSymbol), key=str)
-            shapes = ", ".join(f"{M} is {M.rows} by {M.cols}" for M in matrices)
-            raise WrongAnswer(
-                f"{name} joins matrices whose sizes do not fit: {shapes}.{_misfit(expression)}"
-            ) from None
+            shapes = say(", ").join(
+                say("{matrix} is {size}", matrix=M, size=_size(M)) for M in matrices
+            )
+            verdict = say(
+                "{name} joins matrices whose sizes do not fit: {shapes}.", name=name, shapes=shapes
+            )
+            raise WrongAnswer(f"{verdict}\n{_misfit(expression)}".strip()) from None
         return expression
 
     def _parse(self, answer: Any, name: str) -> Any:
@@ -166,23 +198,27 @@ class Comparison:
             given = np.array(answer, dtype=object)
             entries = [self._parse(entry, name) for entry in given.flat]
             return sp.ImmutableMatrix(entries).reshape(len(given), given.size // len(given))
+        answer = plain(answer) if isinstance(answer, str) else answer
         expression = sp.sympify(answer, locals=dict(self.symbols))
         require(
             not isinstance(expression, sp.Rel),
-            f"{name} contains an equation or an inequality. Give one side of it only.",
+            say(
+                "{name} contains an equation or an inequality. Give one side of it only.", name=name
+            ),
         )
         return expression
 
     def require_explicit(self, expression: Any, name: str, using: Iterable[Any] | None) -> None:
-        require(
-            not expression.has(sp.Derivative, sp.Integral),
-            f"{name} still contains a derivative or an integral. Work it out.",
-            mistake="Question copied",
-        )
+        hint = say("{name} still contains a derivative or an integral. Work it out.", name=name)
+        require(not expression.has(sp.Derivative, sp.Integral), question_copied(hint))
         allowed = list(map(str, self.symbols if using is None else using))
         require(
             _names_in(expression) <= {*allowed, *self.lengths},
-            f"{name} is true, but it should be written with {', '.join(allowed)} only.",
+            say(
+                "{name} is true, but it should be written with {symbols} only.",
+                name=name,
+                symbols=", ".join(allowed),
+            ),
         )
 
     def difference(self, left: Any, right: Any) -> Difference | None:
@@ -208,8 +244,13 @@ class Comparison:
         first, *rest = map(sp.latex, lines)
         if not rest:
             return first
-        numbered = [rf"={{}} & {line} && \text{{line {k}}}" for k, line in enumerate(rest, start=1)]
+        named = {say("line {number}", number=k): line for k, line in enumerate(rest, start=1)}
+        numbered = [rf"={{}} & {line} && \text{{{name}}}" for name, line in named.items()]
         return r"\begin{aligned} & " + r" \\ ".join([first, *numbered]) + r" \end{aligned}"
+
+
+def question_copied(hint: str) -> Mistake:
+    return Mistake(say("Question copied"), hint, id="question-copied")
 
 
 def _names_in(expression: Any) -> set[str]:
@@ -247,36 +288,39 @@ def _misfit(expression: Any) -> str:
     """The innermost power, sum or product whose matrices do not fit."""
     for part in sp.postorder_traversal(expression):
         if isinstance(part, sp.MatPow) and part.base.rows != part.base.cols:
-            return (
-                f"\nOnly a square matrix has a power or an inverse, but {part.base} is "
-                f"{part.base.rows} by {part.base.cols}. The squared length of v is v.T @ v."
+            return say(
+                "Only a square matrix has a power or an inverse, but {matrix} is {size}. The "
+                "squared length of v is v.T @ v.",
+                matrix=part.base,
+                size=_size(part.base),
             )
         for left, right in pairwise(part.args if isinstance(part, sp.MatAdd) else []):
             if left.shape != right.shape:
-                return (
-                    f"\nLook at {left} ({left.rows} by {left.cols}) plus {right} "
-                    f"({right.rows} by {right.cols})."
-                )
+                return say("Look at {left} plus {right}.", left=_sized(left), right=_sized(right))
         factors = part.as_coeff_matrices()[1] if isinstance(part, sp.MatMul) else []
         for left, right in pairwise(factors):
             if left.cols != right.rows:
-                where = (
-                    f"\nLook at {left} ({left.rows} by {left.cols}) times {right} "
-                    f"({right.rows} by {right.cols})."
-                )
-                if isinstance(right, sp.Inverse):
-                    where += " The side of an inverse matters, and A / B puts it on the right."
-                return where
+                where = say("Look at {left} times {right}.", left=_sized(left), right=_sized(right))
+                side = say("The side of an inverse matters, and A / B puts it on the right.")
+                return in_a_row(where, side) if isinstance(right, sp.Inverse) else where
     return ""
 
 
+def _size(matrix: Any) -> str:
+    return say("{rows} by {columns}", rows=matrix.shape[0], columns=matrix.shape[1])
+
+
+def _sized(matrix: Any) -> str:
+    return f"{matrix} ({_size(matrix)})"
+
+
 def _shape(numbers: np.ndarray) -> str:
-    return "a number" if numbers.size == 1 else "{} by {}".format(*numbers.shape)
+    return say("a number") if numbers.size == 1 else _size(numbers)
 
 
 def _show(numbers: np.ndarray | None, digits: int = DIGITS) -> str:
     if numbers is None:
-        return "no real value"
+        return say("no real value")
     rows = [", ".join(f"{entry:.{digits}g}" for entry in row) for row in numbers]
     if numbers.size == 1:
         return rows[0]

@@ -9,11 +9,21 @@ from typing import Any
 
 import sympy as sp
 
+from course_svm.checks._wording import say
+from course_svm.locale import phrase
+
 MOST_TERMS = 5000
 
 
 class BadIndex(Exception):
-    """A sum or an index that cannot be evaluated. The text finishes a sentence about a formula."""
+    """A sum or an index that cannot be evaluated. The message has a blank for the formula."""
+
+    def __init__(self, message: str, **blanks: object) -> None:
+        super().__init__(message)
+        self.message, self.blanks = message, blanks
+
+    def about(self, name: str) -> str:
+        return say(self.message, name=name, **self.blanks)
 
 
 def symbols_in(expression: Any) -> set[Any]:
@@ -61,7 +71,7 @@ def written_out(expression: Any, point: Mapping[str, Any]) -> Any:
         if isinstance(part, sp.Sum | sp.Product):
             return total(part, part.limits, bound, terms)
         if isinstance(part, sp.IndexedBase):
-            raise BadIndex(f"uses {part} without an index")
+            raise BadIndex(phrase("{name} uses {symbol} without an index."), symbol=part)
         if isinstance(part, sp.MatrixSymbol) or not part.args:
             return part
         return part.func(*(value(argument, bound, terms) for argument in part.args))
@@ -72,10 +82,11 @@ def written_out(expression: Any, point: Mapping[str, Any]) -> Any:
         *inner, (index, first, last) = limits
         first, last = value(first, bound, terms), value(last, bound, terms)
         if not (first.is_Integer and last.is_Integer):
-            raise BadIndex(f"has a sum over {index} whose limits are not whole numbers")
+            fault = phrase("{name} has a sum over {index} whose limits are not whole numbers.")
+            raise BadIndex(fault, index=index)
         terms *= max(1, int(last - first) + 1)
         if terms > MOST_TERMS:
-            raise BadIndex(f"has a sum of more than {MOST_TERMS} terms")
+            raise BadIndex(phrase("{name} has a sum of more than {most} terms."), most=MOST_TERMS)
         combine = sp.Add if isinstance(part, sp.Sum) else sp.Mul
         steps = map(sp.Integer, range(first, last + 1))
         return combine(*(total(part, inner, bound | {index: step}, terms) for step in steps))
@@ -84,17 +95,21 @@ def written_out(expression: Any, point: Mapping[str, Any]) -> Any:
 
 
 def _entry(entry: Any, indices: list[Any], point: Mapping[str, Any]) -> Any:
-    name = entry.base.name
-    table = point[name]
+    table, blanks = point[entry.base.name], {"entry": entry, "symbol": entry.base.name}
     if not isinstance(table, sp.NDimArray):
-        raise BadIndex(f"has {entry}, but {name} takes no index")
+        raise BadIndex(phrase("{name} has {entry}, but {symbol} takes no index."), **blanks)
     if len(indices) != table.rank():
-        wanted = "one index" if table.rank() == 1 else f"{table.rank()} indices"
-        raise BadIndex(f"has {entry}, but {name} takes {wanted}")
+        fault = (
+            phrase("{name} has {entry}, but {symbol} takes one index.")
+            if table.rank() == 1
+            else phrase("{name} has {entry}, but {symbol} takes {count} indices.")
+        )
+        raise BadIndex(fault, count=table.rank(), **blanks)
     for index, length in zip(indices, table.shape, strict=True):
         if not (index.is_Integer and 1 <= int(index) <= length):
-            raise BadIndex(
-                f"reaches {name}{indices}, which does not exist. Indices count from 1. Check the "
-                f"limits of your sums, and the indices in {entry}"
+            fault = phrase(
+                "{name} reaches {place}, which does not exist. Indices count from 1. Check the "
+                "limits of your sums, and the indices in {entry}."
             )
+            raise BadIndex(fault, place=f"{entry.base.name}{indices}", entry=entry)
     return table[tuple(int(index) - 1 for index in indices)]

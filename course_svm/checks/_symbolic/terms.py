@@ -6,7 +6,7 @@ A finding quotes only the student's own terms, and never says what the right fac
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
 from typing import Any
 
@@ -20,6 +20,7 @@ from course_svm.checks._failures import CheckError
 from course_svm.checks._symbolic.algebra import Comparison, value_of
 from course_svm.checks._symbolic.points import value_at
 from course_svm.checks._symbolic.sums import BadIndex
+from course_svm.checks._wording import say
 
 Change = tuple[Pattern, Any, Any, Any]  # the term and the piece to be quoted, and the new part
 
@@ -97,7 +98,7 @@ def _of_terms(part: Any) -> Iterator[Change]:
     for k, term in enumerate(part.args if isinstance(part, sp.Add) else ()):
         for factor, pattern in _FACTORS.items():
             # A bare number means little without the sum that it stands in.
-            shown = f"{term}` in `{part}" if term.is_Number else term
+            shown = (term, part) if term.is_Number else term
             yield pattern, shown, term, _with(part, [k], factor * term)
     if isinstance(part, sp.Pow):
         for power in (part.exp + 1, part.exp - 1, -part.exp):
@@ -159,11 +160,12 @@ def _right_at(
                 hiding[value].append(name)
     found = []
     for name in hiding[1][:1]:
-        one = "the identity" if isinstance(comparison.symbols[name], sp.MatrixSymbol) else 1
+        one = say("the identity") if isinstance(comparison.symbols[name], sp.MatrixSymbol) else 1
         found.append(Finding(Pattern.RIGHT_AT, {"what": f"`{name}`", "value": one}))
     if names := [f"`{name}`" for name in hiding[0]]:
-        blanks = {"either": " or ".join(names), "both": " and ".join(names)}
-        found.append(Finding(Pattern.RIGHT_WITHOUT, blanks))
+        either = reduce(lambda a, b: say("{one} or {other}", one=a, other=b), names)
+        both = reduce(lambda a, b: say("{one} and {other}", one=a, other=b), names)
+        found.append(Finding(Pattern.RIGHT_WITHOUT, {"either": either, "both": both}))
     return found
 
 
@@ -175,4 +177,8 @@ def _plain(numbers: np.ndarray | None) -> np.ndarray | None:
 
 
 def _quoted(term: Any) -> str:
+    """A term, or a pair of a number and the sum that it stands in."""
+    if isinstance(term, tuple):
+        number, whole = map(str, term)
+        return say("`{number}` in `{whole}`", number=number, whole=shorten(whole, 74 - len(number)))
     return f"`{shorten(str(term), 80)}`"

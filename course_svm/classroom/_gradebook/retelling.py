@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
+from gettext import NullTranslations
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -20,10 +21,13 @@ from nbgrader.preprocessors import ClearHiddenTests
 from traitlets.config import Config
 
 from course_svm.checks import _outcome
+from course_svm.checks._full_width import mistyped
 from course_svm.checks._outcome import LINE_OF_CODE, WITHHELD, Outcome
+from course_svm.checks._wording import is_wide, say
 from course_svm.classroom._assignment.cells import Cells, is_editable
 from course_svm.classroom._assignment.regions import Kind, SplitCell, parse
 from course_svm.classroom._gradebook import first_release
+from course_svm.locale import language, translations
 
 Phrase = tuple[str, ...]  # the fixed parts of a text, between which stand its blanks
 
@@ -31,9 +35,10 @@ MOST_PHRASES = 8  # in one message: code could also spell something by its choic
 LONGEST_MESSAGE = 20_000
 _ERRORS = {name for name, one in vars(builtins).items() if name[0].isupper() and callable(one)}
 _ERRORS |= {"LinAlgError", "AxisError", "UFuncTypeError", "ShapeError", "SympifyError"}
-_LINE = re.compile(
-    re.escape(LINE_OF_CODE).replace(r"\{\}", "{}").format(r"(\S+)", r"(\d+)", "(.*)")
-)
+_LINE_BLANKS = {"function": r"\S+", "number": r"\d+", "line": ".*"}
+_NARROW_LETTER = r"[^\W\u2e80-\ua4cf]"  # the range holds the scripts that have no spaces
+_WIDE_WORD = 3  # letters of a script without spaces, up to which they may be just one word
+_COUNTS = range(112)  # enough to bring up each plural form of any language
 _BLANK = re.compile(r"\{\w*(?:[!:][^{}]*)?\}|%[.\d]*[sdgfr]")  # for str.format and for %
 # In these calls, the arguments at these places are words for the student.
 _SPEAKING = {
@@ -100,6 +105,9 @@ class Reteller:
         for phrase in (*errors[:1], *opening, *self._phrases):
             if used < MOST_PHRASES and (new := _places(phrase, text) - places):
                 places, used = places | new, used + 1
+        for phrase in self._wide_words:
+            if used < MOST_PHRASES and (new := _places_in_a_sentence(phrase, text, places)):
+                places, used = places | new, used + 1
         masked = "".join(
             letter if k in places else _masked(letter) for k, letter in enumerate(text)
         )
@@ -107,21 +115,24 @@ class Reteller:
 
     def _own_line(self, message: str) -> dict[str, str]:
         """The line that the message quotes, if the student's notebook does have it."""
-        if not (quoted := _LINE.search(message)):
+        form = re.escape(say(LINE_OF_CODE, **{name: f"_{name}_" for name in _LINE_BLANKS}))
+        for name, blank in _LINE_BLANKS.items():
+            form = form.replace(f"_{name}_", f"(?P<{name}>{blank})", 1)
+        if not (quoted := re.search(form, message)):
             return {}
-        function, number, line = quoted.groups()
+        function, number, line = quoted.group(*_LINE_BLANKS)
         for source in self._theirs:
             lines = [one.strip() for one in source.lstrip("\n").splitlines()]
             numbers = [str(k) for k, one in enumerate(lines, start=1) if one == line]
             if numbers and (function in ("<lambda>", "<module>") or f"def {function}(" in source):
                 number = number if number in numbers else numbers[0]
-                return {quoted[0]: LINE_OF_CODE.format(function, number, line)}
+                return {quoted[0]: say(LINE_OF_CODE, function=function, number=number, line=line)}
         return {}
 
     @cached_property
     def _known(self) -> set[Phrase]:
         """A hidden region's texts may be hidden inputs, so only its messages count."""
-        known = set(_of_the_checks())
+        known = set(_of_the_checks(language()))
         for cell in self._ours:
             split = _split(cell, self._config)
             shown = split.source(lambda one: "pass" if one.kind is Kind.HIDDEN else one.code)
@@ -130,13 +141,34 @@ class Reteller:
         for module in self._folder.glob("*.py"):  # a helper that came with the assignment
             if any(module.stem in cell.source for cell in self._ours):
                 known |= _messages_in(module.read_text(encoding="utf-8", errors="replace"))
+        for slip in filter(None, map(mistyped, self._theirs)):  # which we can see for ourselves
+            known |= {(slip.message,), (slip.mistake.hint if slip.mistake else "",)}
         return known
 
     @cached_property
     def _phrases(self) -> list[Phrase]:
         """The longest first. A lone word may be chance, so it counts only as a first line."""
-        phrases = [one for one in self._known if re.search(r"\w\w\W* |`\w| \w\w", "".join(one))]
-        return sorted(phrases, key=lambda phrase: (-len("".join(phrase)), phrase))
+        return _longest_first(filter(_is_several_words, self._known))
+
+    @cached_property
+    def _wide_words(self) -> list[Phrase]:
+        """Chinese says "the result" in one word, so that also counts inside a known sentence."""
+        words = self._known.difference(self._phrases)
+        return _longest_first(one for one in words if _wide_letters("".join(one)))
+
+
+def _longest_first(phrases: Iterable[Phrase]) -> list[Phrase]:
+    return sorted(phrases, key=lambda phrase: (-len("".join(phrase)), phrase))
+
+
+@lru_cache(100_000)
+def _is_several_words(phrase: Phrase) -> bool:
+    text = "".join(phrase)
+    return _wide_letters(text) > _WIDE_WORD or bool(re.search(r"\w\w\W* |`\w| \w\w", text))
+
+
+def _wide_letters(text: str) -> int:
+    return 0 if text.isascii() else sum(one.isalpha() and is_wide(one) for one in text)
 
 
 def _last(piece: str, text: str) -> range:
@@ -150,11 +182,32 @@ def _places(phrase: Phrase, text: str) -> set[int]:
         return set()
     places, end = set[int](), 0
     for part in filter(None, phrase):
-        before = r"(?<!\w)" if part is phrase[0] and part[0].isalnum() else ""
-        after = r"(?!\w)" if part is phrase[-1] else ""
+        # A wide letter may begin or end a word, whatever stands beside it.
+        is_first, is_last = part is phrase[0] and part[0].isalnum(), part is phrase[-1]
+        before = f"(?<!{_NARROW_LETTER})" if is_first and not is_wide(part[0]) else ""
+        after = f"(?!{_NARROW_LETTER})" if is_last and not is_wide(part[-1]) else ""
         if not (found := re.compile(before + re.escape(part) + after).search(text, end)):
             return set()
         places.update(range(found.start(), end := found.end()))
+    return places
+
+
+def _places_in_a_sentence(phrase: Phrase, text: str, kept: set[int]) -> set[int]:
+    """Likewise, but each part must be a whole run of unknown letters that joins known ones."""
+    places, end = set[int](), 0
+    if not all(part in text for part in phrase):
+        return places
+    for part in filter(None, phrase):
+        for found in re.compile(re.escape(part)).finditer(text, end):
+            span, edges = range(*found.span()), (found.start() - 1, found.end())
+            beside = {k: text[k] for k in edges if k in range(len(text)) and not text[k].isspace()}
+            is_joined = _wide_letters("".join(beside.values())) or len(phrase) > 1
+            if is_joined and kept.issuperset(beside) and kept.isdisjoint(span):
+                places.update(span)
+                end = found.end()
+                break
+        else:
+            return set()
     return places
 
 
@@ -173,11 +226,28 @@ def _gap(masked: re.Match[str]) -> str:
 
 
 @cache
-def _of_the_checks() -> frozenset[Phrase]:
+def _of_the_checks(spoken: str) -> frozenset[Phrase]:
     """Those of `checks`, and of the part of the grader that may fail a test itself."""
     checks, running = Path(_outcome.__file__).parent, Path(__file__).parents[1] / "grading/_running"
     files = [*checks.rglob("*.py"), *running.glob("*.py")]
-    return frozenset().union(*(_texts_in(file.read_text(encoding="utf-8")) for file in files))
+    trees = [_tree(file.read_text(encoding="utf-8")) for file in files]
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Call):
+            _translate(node, translations(spoken))
+    return frozenset(_phrases_in(trees))
+
+
+def _translate(call: ast.Call, catalogue: NullTranslations) -> None:
+    """Put a marked message into the course's language, in which alone a student is told it."""
+    match _name_of(call), call.args:
+        case "say" | "phrase", [ast.Constant(str(english)), *_]:
+            call.args[0] = ast.Constant(catalogue.gettext(english))
+        case "say_count", [ast.Constant(str(one)), ast.Constant(str(many)), *_]:
+            call.args[:2] = map(ast.Constant, {catalogue.ngettext(one, many, k) for k in _COUNTS})
+
+
+def _name_of(call: ast.Call) -> str:
+    return getattr(call.func, "attr", getattr(call.func, "id", ""))
 
 
 # The instructor's cells are the same for the whole class, so each is read once.
@@ -195,8 +265,7 @@ def _messages_in(code: str) -> frozenset[Phrase]:
     kinds = re.findall(r"(\w+) = [\w.]*misconception\(", code)  # each is called with a hint
     speaking = dict.fromkeys(kinds, slice(1)) | _SPEAKING
     for call in (node for node in nodes if isinstance(node, ast.Call)):
-        function = getattr(call.func, "attr", getattr(call.func, "id", ""))
-        said += call.args[speaking.get(function, slice(0))]
+        said += call.args[speaking.get(_name_of(call), slice(0))]
         said += [one.value for one in call.keywords if one.arg in _SPEAKING_KEYWORDS]
     names = {one.id for one in said if isinstance(one, ast.Name)}
     for node in nodes:
