@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from typing import Any
 
 from course_svm.checks._outcome import Mistake, Outcome, Result
 from course_svm.checks._wording import say
@@ -10,7 +11,7 @@ from course_svm.locale import listing
 
 # Not NFKC, which would read 2² as 22.
 _PLAIN = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
-_PLAIN |= dict(zip("\u3000、。【】《》“”‘’「」—−×÷", ' ,.[]<>""\'\'""--*/', strict=True))  # noqa: RUF001
+_PLAIN |= dict(zip("\u3000、。【】《》“”‘’「」—−×÷", ' ,.[]<>""\'\'""--*/', strict=True))
 _TO_PLAIN = str.maketrans(_PLAIN)
 # Comments and finished strings, in which any character will do.
 _NOT_CODE = re.compile(r"""#.*|("{3}|'{3})(?s:\\.|[^\\])*?\1|(["'])(?:\\.|[^\\\n])*?\2""")
@@ -21,6 +22,13 @@ _MOST_NAMED = 6  # characters
 def plain(text: str) -> str:
     """The text as an English keyboard would have typed it."""
     return text.translate(_TO_PLAIN)
+
+
+def as_meant(answer: Any) -> Any:
+    """A text is made plain for whatever check reads it, unless it is prose in another script."""
+    if type(answer) is str and (text := plain(answer)).isascii():
+        return text
+    return answer
 
 
 def mistyped(source: str) -> Outcome | None:

@@ -22,6 +22,7 @@ from course_svm.checks._answers.advice import with_advice
 from course_svm.checks._answers.missing import has_leftover, leftover, mistyped_cell, why_missing
 from course_svm.checks._answers.sizes import require_modest
 from course_svm.checks._failures import Failure, NotAttempted, WrongAnswer
+from course_svm.checks._full_width import as_meant
 from course_svm.checks._outcome import LINE_OF_CODE
 from course_svm.checks._wording import pieces, say, width
 
@@ -98,7 +99,7 @@ class Notebook:
         items = value if isinstance(value, list | tuple) else [value]
         if value is not None and not any(item is ... for item in items):
             require_modest(value, f"`{name}`")
-            return value
+            return as_meant(value)
         if is_needed:
             raise why_missing(name, self.variables)
         return None
