@@ -13,6 +13,8 @@ from pathlib import PurePosixPath
 from PIL import Image, ImageOps, ImageSequence
 
 from course_svm._errors import CourseError
+from course_svm._wording import TranslatableError
+from course_svm.locale import phrase
 
 MAX_PAGES = 60  # in one submission
 MAX_PIXELS = 80_000_000  # in one picture; a phone's have 12 to 64 million
@@ -65,11 +67,16 @@ def pages_of(files: dict[str, bytes]) -> list[bytes]:
             command, input=pickle.dumps(files), capture_output=True, timeout=MAX_SECONDS
         )
     except subprocess.TimeoutExpired:
-        raise CourseError(f"Reading them took more than {MAX_SECONDS} seconds.") from None
+        why = phrase("Reading them took more than {seconds} seconds.")
+        raise TranslatableError(why, seconds=MAX_SECONDS) from None
     if done.returncode:
         last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise CourseError(last_words or "One of them crashed the program that reads it.")
-    pages: list[bytes] = pickle.loads(done.stdout)
+        raise TranslatableError(
+            last_words or phrase("One of them crashed the program that reads it.")
+        )
+    pages: list[bytes] | CourseError = pickle.loads(done.stdout)
+    if isinstance(pages, CourseError):
+        raise pages
     return pages
 
 
@@ -82,7 +89,8 @@ def read_pages(files: dict[str, bytes]) -> list[bytes]:
             for page in (_in_pdf if is_pdf else _in_picture)(path, files[path]):
                 found.append((path, page))
                 if len(found) > MAX_PAGES:
-                    raise CourseError(f"With {path}, there are more than {MAX_PAGES} pages.")
+                    why = phrase("With {path}, there are more than {limit} pages.")
+                    raise TranslatableError(why, path=path, limit=MAX_PAGES)
         pages = []
         for path, page in found:  # noqa: B007 (the error below names it)
             upright(page()).save(small := io.BytesIO(), "WEBP", quality=55, method=2)
@@ -90,7 +98,8 @@ def read_pages(files: dict[str, bytes]) -> list[bytes]:
     except Image.DecompressionBombError:
         raise _too_large(path) from None
     except UNREADABLE:
-        raise CourseError(f"{path} is damaged, has a password, or is no picture.") from None
+        why = phrase("{path} is damaged, has a password, or is no picture.")
+        raise TranslatableError(why, path=path) from None
     return pages
 
 
@@ -127,7 +136,8 @@ def _refuse_size(path: str, width: int, height: int) -> None:
 
 
 def _too_large(path: str) -> CourseError:
-    return CourseError(f"{path} has a picture of more than {MAX_PIXELS // 10**6} million pixels.")
+    why = phrase("{path} has a picture of more than {millions} million pixels.")
+    return TranslatableError(why, path=path, millions=MAX_PIXELS // 10**6)
 
 
 def _natural(path: str) -> tuple[list[str | int], str]:
@@ -141,5 +151,4 @@ if __name__ == "__main__":
     try:
         sys.stdout.buffer.write(pickle.dumps(read_pages(pickle.load(sys.stdin.buffer))))
     except CourseError as error:
-        sys.stderr.buffer.write(f"\n{error}".encode(errors="replace"))
-        sys.exit(1)
+        sys.stdout.buffer.write(pickle.dumps(error))

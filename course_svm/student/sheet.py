@@ -5,18 +5,23 @@ from dataclasses import dataclass
 from enum import Enum
 
 from course_svm.checks._outcome import Result
+from course_svm.locale import phrase, say
 
 
 class Standing(Enum):
-    PASSED = "passed", "green"
-    FAILED = "failed", "red"
-    UNANSWERED = "unanswered", "yellow"
-    BY_HAND = "marked by hand", ""
-    LATER = "judged after you hand in", ""
-    NOT_RUN = "not run", "yellow"
+    PASSED = phrase("passed"), phrase("{count} passed"), "green"
+    FAILED = phrase("failed"), phrase("{count} failed"), "red"
+    UNANSWERED = phrase("unanswered"), phrase("{count} unanswered"), "yellow"
+    BY_HAND = phrase("marked by hand"), phrase("{count} marked by hand"), ""
+    LATER = phrase("judged after you hand in"), phrase("{count} judged after you hand in"), ""
+    NOT_RUN = phrase("not run"), phrase("{count} not run"), "yellow"
 
-    def __init__(self, words: str, colour: str) -> None:
-        self.words, self.colour = words, colour
+    def __init__(self, english: str, counted: str, colour: str) -> None:
+        self.english, self.counted, self.colour = english, counted, colour
+
+    @property
+    def words(self) -> str:
+        return say(self.english)
 
 
 STANDINGS = {
@@ -57,16 +62,19 @@ class Sheet:
     @property
     def tally(self) -> str:
         counts = Counter(row.standing for row in self.rows)
-        return ", ".join(f"{counts[one]} {one.words}" for one in Standing if counts[one]) + "."
+        counted = [say(one.counted, count=counts[one]) for one in Standing if counts[one]]
+        return say("{tally}.", tally=say(", ").join(counted))
 
     @property
     def total(self) -> str:
         earned = sum(row.score or 0 for row in self.rows)
         maximum = sum(row.most for row in self.rows)
         awaited = sum(row.most for row in self.rows if row.score is None)
-        total = f"Total: {earned:g} / {maximum:g} points."
+        said = [phrase("Total: {earned:g} / {maximum:g} points.")]
         if awaited:
-            total += f" Of the {maximum:g}, {awaited:g} are given only after you hand in."
+            said.append(phrase("Of the {maximum:g}, {awaited:g} are given only after you hand in."))
         if not self.has_hidden_tests:
-            total += " These are the visible checks. The grader may run hidden ones as well."
-        return total
+            said.append(
+                phrase("These are the visible checks. The grader may run hidden ones as well.")
+            )
+        return " ".join(say(one, earned=earned, maximum=maximum, awaited=awaited) for one in said)

@@ -13,8 +13,9 @@ import nbformat
 from nbformat import NotebookNode, convert, from_dict, v4
 from nbgrader.utils import compute_checksum, is_grade, is_locked, is_solution, is_task
 
-from course_svm._errors import CourseError
 from course_svm._files.folded import as_released
+from course_svm._wording import Say, TranslatableError, in_english
+from course_svm.locale import phrase, say
 
 MAX_CELLS = 2000
 SKIP = "skip-execution"
@@ -23,6 +24,16 @@ KEY = "key"  # the tag of a model answer and mark scheme for the test below, if 
 STAMP = re.compile(r"\n{0,2}<!-- course-svm (version|correction) ([0-9a-f]{1,12}) -->")
 NO_LINK, NO_HREF = "data-course-svm-link", "data-course-svm-to="  # as `links.py` hides an address
 _PLAIN_LINK = re.compile(rf'<span {NO_LINK}="([^"]*)">((?:(?!</?span).)*)</span>', re.DOTALL)
+_CALLED = {  # by a cell's role
+    "answer": (phrase("the answer of “{title}”"), phrase("the answer {name}")),
+    "test": (phrase("the test of “{title}”"), phrase("the test {name}")),
+    "cell": (phrase("the cell of “{title}”"), phrase("the cell {name}")),
+}
+_NO_NOTEBOOKS = {  # by how the file begins
+    b"%PDF": phrase("{name} cannot be read as a notebook: it is a PDF."),
+    b"PK": phrase("{name} cannot be read as a notebook: it is a zip archive."),
+    b"<": phrase("{name} cannot be read as a notebook: it is a web page."),
+}
 
 Cells = list[NotebookNode]
 
@@ -133,18 +144,19 @@ class Label(NamedTuple):
     role: str
     name: str
 
-    def words(self, titles: Mapping[str, str]) -> str:
+    def words(self, titles: Mapping[str, str], say: Say = in_english) -> str:
         if self.role == "own":
-            return f"the cell that begins {self.name!r}"
+            return say("the cell that begins {words!r}", words=self.name)
+        by_title, by_id = _CALLED[self.role]
         if self.name in titles:
-            return f"the {self.role} of “{titles[self.name]}”"
-        return f"the {self.role} {self.name}"
+            return say(by_title, title=titles[self.name])
+        return say(by_id, name=self.name)
 
     def words_for_student(self, names: Mapping[str, str]) -> str:
         """Ids mean nothing to a student. `names` is what `names_for_student` gives."""
         if self.role == "own":
-            return self.words({})
-        return names.get(self.name, "one of the notebook's cells")
+            return self.words({}, say)
+        return names.get(self.name, say("one of the notebook's cells"))
 
     def __str__(self) -> str:
         return self.words({})
@@ -181,9 +193,12 @@ def parse_notebook(name: str, content: bytes) -> NotebookNode:
             saved = _from_format_3(saved)
         cells = [_parse_cell(cell) for cell in saved["cells"]]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise CourseError(f"{name} cannot be read as a notebook: {_why(content, error)}.") from None
+        raise TranslatableError(
+            _why(content, error), name=name, line=getattr(error, "lineno", 0)
+        ) from None
     if len(cells) > MAX_CELLS:
-        raise CourseError(f"{name} has {len(cells)} cells, and the limit is {MAX_CELLS}.")
+        why = phrase("{name} has {count} cells, and the limit is {limit}.")
+        raise TranslatableError(why, name=name, count=len(cells), limit=MAX_CELLS)
     notebook = NotebookNode(nbformat=v4.nbformat, nbformat_minor=v4.nbformat_minor)
     notebook.cells, notebook.metadata = as_released(name, cells), _mapping(saved.get("metadata"))
     notebook.metadata.pop("shown_to", None)
@@ -229,12 +244,14 @@ def _mapping(value: object) -> NotebookNode:
 
 def _why(content: bytes, error: Exception) -> str:
     if not content.strip():
-        return "it is empty"
-    for start, kind in [(b"%PDF", "a PDF"), (b"PK", "a zip archive"), (b"<", "a web page")]:
+        return phrase("{name} cannot be read as a notebook: it is empty.")
+    for start, why in _NO_NOTEBOOKS.items():
         if content.lstrip().startswith(start):
-            return f"it is {kind}"
+            return why
     if isinstance(error, UnicodeDecodeError):
-        return "it is not saved as UTF-8"
+        return phrase("{name} cannot be read as a notebook: it is not saved as UTF-8.")
     if isinstance(error, json.JSONDecodeError):
-        return f"it is cut short or damaged at line {error.lineno}"
-    return "it does not hold a list of cells"
+        return phrase(
+            "{name} cannot be read as a notebook: it is cut short or damaged at line {line}."
+        )
+    return phrase("{name} cannot be read as a notebook: it does not hold a list of cells.")

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
 from course_svm._errors import CourseError
+from course_svm._wording import Say
 from course_svm.classroom._assignment.cells import (
     Cells,
     Label,
@@ -21,17 +23,18 @@ from course_svm.classroom._assignment.cells import (
     read_notebook,
 )
 from course_svm.classroom._course.folder import Course
+from course_svm.locale import languages, phrase, say, translations
 
 CellKey = tuple[str, str]  # a notebook's name and a grade_id
 
 _HEADING = re.compile(r"^```(?s:.*?)^```|^(?P<level>#+) +(?P<text>.+)", re.MULTILINE)  # not in code
-_POINTS = re.compile(r" *[(（]\d[\d.]* ?(points?\b|pts?\b|marks?\b|分(?!钟))[^)）]*[)）]\s*$")
 _FORMULA = re.compile(r"\$(\S(?:[^$]*[^\s$])?)\$(?!\d)")  # and not "$5 or $6"
-_NUMBERED = re.compile(r"(question|problem|exercise|task|q)? ?\d", re.IGNORECASE)
-_ASIDE = re.compile(
-    r"\W*(your )?(hint|option|choice|note|example|remark|reminder|tip|step|answer|check|提示|选项)"
-    r"s?\W*\d*\W*(?:(?<=[:：] ).*)?",
-    re.IGNORECASE,
+# Headings are known by some words. Each catalogue gives its own for them, as a regular expression.
+_POINTS = r" *[(（]\d[\d.]* ?({})[^)）]*[)）]\s*$", phrase(r"points?\b|pts?\b|marks?\b")
+_NUMBERED = r"(?i)({})? ?\d", phrase("question|problem|exercise|task|q")
+_ASIDE = (
+    r"(?i)\W*({})s?\W*\d*\W*(?:(?:(?<=: )|(?<=：)).*)?",
+    phrase("(your )?(hint|option|choice|note|example|remark|reminder|tip|step|answer|check)"),
 )
 
 
@@ -72,16 +75,16 @@ class Question:
     def graded(self) -> list[Part]:
         return [part for part in self.parts if part.points is not None]
 
-    def name_of(self, part: Part) -> str:
+    def name_of(self, part: Part, say: Say = say) -> str:
         """What tells a part that earns points from the others here. Nothing, if it is alone."""
         alike = [one.key for one in self.graded if one.is_test == part.is_test]
-        kind = "test" if part.is_test else "written part"
-        if len(alike) > 1:
-            return f"{kind} {alike.index(part.key) + 1}"
-        return kind if len(self.graded) > 1 else ""
+        name = phrase("test {number}") if part.is_test else phrase("written part {number}")
+        number = alike.index(part.key) + 1 if len(alike) > 1 else ""
+        return say(name, number=number).strip() if len(self.graded) > 1 else ""
 
-    def title_of(self, part: Part) -> str:
-        return f"{self.title} ({name})" if (name := self.name_of(part)) else self.title
+    def title_of(self, part: Part, say: Say = say) -> str:
+        name = self.name_of(part, say)
+        return say("{title} ({part})", title=self.title, part=name) if name else self.title
 
 
 @dataclass
@@ -110,7 +113,9 @@ def questions_for_student(outline: Outline) -> list[Question]:
         for parts in _one_by_one(question.parts):
             words = first_words(parts[0].cell).strip("# ") if _is_prompt(parts[0]) else ""
             cut = " …" if words and words != parts[0].cell.source.strip("# \n") else ""
-            found.append(Question(f"Question {len(found) + 1}: {words}{cut}".rstrip(": "), parts))
+            words = (words + cut).rstrip(": ")
+            title = phrase("Question {number}: {words}") if words else phrase("Question {number}")
+            found.append(Question(say(title, number=len(found) + 1, words=words), parts))
     return found
 
 
@@ -132,10 +137,10 @@ def _is_prompt(part: Part) -> bool:
 
 def names_for_student(outline: Outline, cells: Cells) -> dict[str, str]:
     """By grade id, what to call each cell: after its question, or else its first words."""
-    names = {grade_id(cell): str(Label("own", first_words(cell))) for cell in cells}
+    names = {grade_id(cell): Label("own", first_words(cell)).words({}, say) for cell in cells}
     for question in questions_for_student(outline):
         for part in question.parts:
-            names[part.key[1]] = label(part.cell).words({part.key[1]: question.title})
+            names[part.key[1]] = label(part.cell).words({part.key[1]: question.title}, say)
     return names
 
 
@@ -195,11 +200,13 @@ def _rank(title: tuple[int, re.Match[str]]) -> tuple[int, bool]:
 
 def _titles_in(stretch: Cells) -> list[tuple[int, re.Match[str]]]:
     found = [(at, heading) for at, cell in enumerate(stretch) for heading in headings_in(cell)]
-    return [(at, heading) for at, heading in found if not _ASIDE.fullmatch(heading["text"])]
+    return [
+        (at, heading) for at, heading in found if not _pattern(*_ASIDE).fullmatch(heading["text"])
+    ]
 
 
 def without_points(heading: str) -> str:
-    return _POINTS.sub("", heading)
+    return _pattern(*_POINTS).sub("", heading)
 
 
 def stretches(cells: Cells) -> Iterator[Cells]:
@@ -237,6 +244,13 @@ def _is_subheading(heading: re.Match[str]) -> bool:
     )
 
 
+@cache
+def _pattern(frame: str, words: str) -> re.Pattern[str]:
+    """With the words of every language, so that an outline is the same wherever it is read."""
+    everywhere = "|".join(translations(code).gettext(words) for code in languages())
+    return re.compile(frame.format(everywhere))
+
+
 def _likelihood(heading: str) -> int:
     """How much it looks like the title of a question."""
-    return bool(_POINTS.search(heading)) + bool(_NUMBERED.match(heading))
+    return bool(_pattern(*_POINTS).search(heading)) + bool(_pattern(*_NUMBERED).match(heading))

@@ -20,9 +20,17 @@ from course_svm.classroom._gradebook.doubts import Doubt
 from course_svm.classroom._gradebook.inherited import Inherited
 from course_svm.classroom._gradebook.sections import own_dues, section_dues, set_section_due
 from course_svm.classroom._gradebook.students import enrolled
+from course_svm.locale import phrase, say
 
 DAY = timedelta(days=1)
 MAX_EXTENSION_DAYS = 1000
+# For no day, one day, and more.
+_HANDED_IN = "", phrase("Handed in 1 day late."), phrase("Handed in {days} days late.")
+_COUNTED = (
+    phrase("Flagged as late by the LMS, and counted as on time."),
+    phrase("Flagged as late by the LMS, and counted as 1 day late."),
+    phrase("Flagged as late by the LMS, and counted as {days} days late."),
+)
 
 
 @dataclass(frozen=True)
@@ -53,8 +61,16 @@ def schedule(
 class Late:
     days: int | None = 0  # every day begun counts; None if it was late by an unknown time
     penalty: float = 0.0
-    note: str = ""  # a sentence for the student and the instructor
+    wording: str = ""  # of a sentence for the student and the instructor
     doubt: Doubt | None = None  # why the penalty cannot be known
+
+    @property
+    def note(self) -> str:
+        return self.wording.format(days=self.days)
+
+    @property
+    def for_student(self) -> str:
+        return say(self.wording, days=self.days)
 
 
 class Lateness(Configurable):
@@ -108,12 +124,14 @@ class Deadline:
             if not (days := self._days(time, due)):
                 return Late()
             penalty = self._penalty(row, score, days, time - due)
-            return Late(days, penalty, f"Handed in {_in_words(days)} late.")
+            return Late(days, penalty, _HANDED_IN[min(days, 2)])
         if receipt.late:
             late = self._flagged(row, score, receipt, due)
         elif row.timestamp:
             is_forgotten = self.policy.percent_per_day
-            return Late(note="No due time is set: taken as on time." if is_forgotten else "")
+            return Late(
+                wording=phrase("No due time is set: taken as on time.") if is_forgotten else ""
+            )
         else:
             late = Late(doubt=self._untimed(row, receipt, due))
         could_cost = late.doubt and self._penalty(row, score, MAX_EXTENSION_DAYS)
@@ -135,10 +153,9 @@ class Deadline:
             days = 0 if has_extension else 1
         else:
             doubt = doubt if days is None else Doubt.NO_DUE_TIME  # to count the extension from
-            return Late(None, note="Flagged as late by the LMS.", doubt=doubt)
-        counted = f"{_in_words(days)} late" if days else "on time"
-        note = f"Flagged as late by the LMS, and counted as {counted}."
-        return Late(days, self._penalty(row, score, days) if days else 0.0, note, doubt)
+            return Late(None, wording=phrase("Flagged as late by the LMS."), doubt=doubt)
+        wording = _COUNTED[min(days, 2)]
+        return Late(days, self._penalty(row, score, days) if days else 0.0, wording, doubt)
 
     def _untimed(
         self, row: SubmittedAssignment, receipt: Receipt, due: datetime | None
@@ -206,7 +223,3 @@ class Deadline:
             plugin = AssignLatePenalties(config=config).plugin_class(config=config)
             penalty = plugin.late_submission_penalty(row.student_id, score, seconds) or 0.0
         return max(0.0, min(penalty, score))
-
-
-def _in_words(days: int) -> str:
-    return "1 day" if days == 1 else f"{days} days"

@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import determine_grade, is_grade, is_solution, is_task
 from traitlets.config import Config
 
-from course_svm._errors import CourseError
+from course_svm._wording import TranslatableError
 from course_svm.checks._outcome import Outcome, Result
 from course_svm.classroom._assignment.cells import (
     Cells,
@@ -23,7 +23,6 @@ from course_svm.classroom._assignment.cells import (
     is_editable,
     is_test,
     is_untouched,
-    label,
     read_notebook,
 )
 from course_svm.classroom._assignment.questions import CellKey, Outline
@@ -33,6 +32,7 @@ from course_svm.classroom._gradebook import first_release
 from course_svm.classroom._gradebook.notes import without_scratch
 from course_svm.classroom._gradebook.retelling import Reteller, has_region
 from course_svm.classroom._gradebook.work import ON_PAPER
+from course_svm.locale import phrase, say
 
 OUTCOME = "outcome"  # in a test's metadata: what its check said
 ORIGINS = "testimony"  # likewise: what the judge handed over, and what it vouches for
@@ -63,9 +63,9 @@ class Cause(Enum):
 
 
 _AT_A_LIMIT = {
-    Cause.OUT_OF_TIME: "This cell ran out of time.",
-    Cause.KERNEL_DIED: "The kernel died in this cell.",
-    Cause.OUT_OF_MEMORY: "This cell ran out of memory.",
+    Cause.OUT_OF_TIME: phrase("This cell ran out of time."),
+    Cause.KERNEL_DIED: phrase("The kernel died in this cell."),
+    Cause.OUT_OF_MEMORY: phrase("This cell ran out of memory."),
 }
 LIMITS = set(_AT_A_LIMIT)
 
@@ -89,10 +89,11 @@ def auto_score(cell: NotebookNode) -> float | None:
     try:
         return determine_grade(cell)[0] if is_grade(cell) else None
     except (ValueError, KeyError):
-        raise CourseError(
-            f"nbgrader reads the value that {label(cell)} ends with as its score, and that value "
+        why = phrase(
+            "nbgrader reads the value that the test {name} ends with as its score, and that value "
             "is not between 0 and the test's points."
-        ) from None
+        )
+        raise TranslatableError(why, name=grade_id(cell)) from None
 
 
 def outcomes(cells: Cells) -> Iterator[Outcome]:
@@ -161,20 +162,25 @@ def for_feedback(cells: Cells, path: Path, config: Config) -> Iterator[Outcome]:
         if index < first:
             yield outcome
         elif (cause := Cause.named(outcome.error)) in LIMITS:  # anyone can raise one of that name
-            yield Outcome(outcome.result, _AT_A_LIMIT[cause], error=outcome.error)
+            yield Outcome(outcome.result, say(_AT_A_LIMIT[cause]), error=outcome.error)
         else:
             yield reteller.retold(outcome, (cell.metadata.get(ORIGINS) or {}).get("vouched", {}))
 
 
 def explain(outcome: Outcome, is_test: bool = True) -> str:
     """Why a cell did not pass, for the student. The mistake's name is not part of it."""
-    hint, cell = outcome.mistake.hint if outcome.mistake else "", "test" if is_test else "cell"
+    hint = outcome.mistake.hint if outcome.mistake else ""
     if said := f"{hint}\n{outcome.message}".strip():
         return without_scratch(said)
+    stopped = (
+        phrase("This test stopped with {error}.")
+        if is_test
+        else phrase("This cell stopped with {error}.")
+    )
     return {
-        Result.UNANSWERED: "Not answered.",
-        Result.WRONG: "Your answer did not pass this test.",
-        Result.ERROR: f"This {cell} stopped with {outcome.error or 'an error'}.",
+        Result.UNANSWERED: say("Not answered."),
+        Result.WRONG: say("Your answer did not pass this test."),
+        Result.ERROR: say(stopped, error=outcome.error or say("an error")),
     }.get(outcome.result, "")
 
 

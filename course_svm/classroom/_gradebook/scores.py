@@ -10,6 +10,7 @@ from nbgrader.utils import is_grade
 from sqlalchemy import select
 
 from course_svm._errors import CourseError
+from course_svm._wording import Say, in_english
 from course_svm.classroom._assignment.cells import grade_id, is_untouched, label
 from course_svm.classroom._assignment.weights import is_free
 from course_svm.classroom._course import store
@@ -20,6 +21,7 @@ from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.outcomes import auto_score
 from course_svm.classroom._gradebook.records import Record, commit_record, read_records
 from course_svm.classroom._gradebook.work import ON_PAPER, Rebuilt
+from course_svm.locale import say
 
 HELD = ("auto_score", "manual_score", "extra_credit", "needs_manual_grade")
 
@@ -69,7 +71,7 @@ def save_scores(
                     is_grade(cell) and (rebuilt.overflow(index) or rebuilt.loose_writing())
                 )
                 is_blank = is_untouched(cell) and not is_elsewhere
-                comment.auto_comment = "No response." if is_blank else None
+                comment.auto_comment = say("No response.") if is_blank else None
             if grade:
                 record.notes += _score(grade, rebuilt, index, is_same, key in dropped)
             # An old comment is left only where a marker will come by, and may choose to keep it.
@@ -95,8 +97,12 @@ def _score(
         grade.manual_score = grade.extra_credit = None
     elif is_looked_for and rebuilt.overflow(index):
         notes.append(Note(Kind.IN_OWN_CELL, label(cell)))
-    elif is_looked_for and (loose := rebuilt.loose_writing()):
-        notes.append(Note(Kind.ELSEWHERE, label(cell), places=" or ".join(list(loose)[:3])))
+    elif is_looked_for and rebuilt.loose_writing():
+        places = {
+            "places": _places(rebuilt, in_english),
+            "places_translated": _places(rebuilt, say),
+        }
+        notes.append(Note(Kind.ELSEWHERE, label(cell), **places))
     points = float(cell.metadata.nbgrader.get("points") or 0)
     if is_dropped or is_free(cell):
         grade.auto_score, grade.needs_manual_grade = points, False
@@ -108,6 +114,10 @@ def _score(
     is_open = grade.auto_score is None or was_asked or bool(notes)
     grade.needs_manual_grade = is_open and grade.manual_score is None
     return notes
+
+
+def _places(rebuilt: Rebuilt, say: Say) -> str:
+    return say(" or ").join(list(rebuilt.loose_writing(say))[:3])
 
 
 def _restore(grade: Grade, held: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ from itertools import takewhile
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
+from course_svm._wording import Say, in_english
 from course_svm.classroom._assignment.cells import (
     grade_id,
     holds_picture,
@@ -61,14 +62,14 @@ class Rebuilt:
         pasted = [(text(cell), cell.get("attachments")) for cell in filter(holds_picture, theirs)]
         return [*self.documents.items(), *pasted]
 
-    def loose_writing(self) -> dict[str, str]:
+    def loose_writing(self, say: Say = in_english) -> dict[str, str]:
         """What could be a written answer but is in no answer's cell, by where it is."""
         cells = self.notebook.cells
         prose = [cells[one] for one in sorted(self.students) if not grade_id(cells[one])]
-        found = {str(label(cell)): _whole(cell) for cell in prose if cell.cell_type != "code"}
+        found = {label(one).words({}, say): _whole(one) for one in prose if one.cell_type != "code"}
         for ours, theirs in self.overruled:
             if ours.cell_type != "code" and len(text(theirs)) > len(text(ours)):
-                found[f"their copy of {label(ours)}"] = _whole(theirs)
+                found[say("their copy of {cell}", cell=label(ours).words({}, say))] = _whole(theirs)
         return found | self.documents
 
     def overflow(self, index: int) -> set[int]:

@@ -13,6 +13,7 @@ from course_svm.classroom._assignment.cells import grade_id
 from course_svm.classroom._assignment.expansion import read_numbered
 from course_svm.classroom._assignment.personal import shown_in
 from course_svm.classroom._pages.pictures import pictures_in
+from course_svm.locale import say
 
 
 class ShowModelAnswers(Preprocessor):
@@ -47,7 +48,7 @@ def _for_the_marker(model: NotebookNode) -> NotebookNode:
     lines = [line for line in model.source.splitlines() if not _is_delimiter(line)]
     if model.cell_type == "code":
         lines = ["````python", *lines, "````"]
-    title = "**Model answer.** *Students do not see this.*"
+    title = say("**Model answer.** *Students do not see this.*")
     return new_markdown_cell("\n".join(f"> {line}" for line in [title, "", *lines]))
 
 

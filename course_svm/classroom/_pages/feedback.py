@@ -3,8 +3,10 @@
 import re
 import shutil
 from dataclasses import dataclass, field
-from datetime import UTC
+from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
+
+from babel.dates import format_datetime
 
 from course_svm._errors import CourseError
 from course_svm.checks._outcome import WITHHELD
@@ -14,7 +16,6 @@ from course_svm.classroom._assignment.questions import Outline, names_for_studen
 from course_svm.classroom._course.files import write_whole, zipped
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._course.receipt import SECRET, TIMESTAMP, Receipt, read_receipt
-from course_svm.classroom._course.times import describe
 from course_svm.classroom._course.zone import course_zone
 from course_svm.classroom._gradebook.markbook import Account, MarkBook
 from course_svm.classroom._gradebook.marks import Marks, class_marks
@@ -25,7 +26,8 @@ from course_svm.classroom._lms import systems as _lms
 from course_svm.classroom._lms.exchange import exchange_folder, hand_back, has_plugin, run_step
 from course_svm.classroom._lms.systems import Lms
 from course_svm.classroom._pages.handed_in import handed_in, pages_handed_in
-from course_svm.classroom._pages.markup import render_page, typesetter
+from course_svm.classroom._pages.markup import page_language, render_page, typesetter
+from course_svm.locale import say
 
 
 @dataclass
@@ -122,8 +124,14 @@ def _page(course: Course, assignment: str, outline: Outline, marks: Marks, book:
         accounts=accounts,
         repairs=notes(Group.REPAIR),
         mishaps=notes(Group.MISHAP),
-        handed_in=time and describe(time.replace(tzinfo=UTC).astimezone(course_zone(course))),
+        handed_in=time and _in_words(time.replace(tzinfo=UTC).astimezone(course_zone(course))),
     )
+
+
+def _in_words(time: datetime) -> str:
+    """Such as "Monday 8 March 2027, 17:00 (UTC+08:00)". The pattern is in Unicode's letters."""
+    clock = format_datetime(time, say("EEEE d MMMM y, HH:mm"), locale=page_language())
+    return say("{time} ({zone})", time=clock, zone=timezone(time.utcoffset() or timedelta()))
 
 
 def _came_by_plugin(submission: Path) -> bool:

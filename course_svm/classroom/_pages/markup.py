@@ -6,7 +6,10 @@ it can still be read where scripts are taken out.
 
 import base64
 import hashlib
+import html
+import json
 import re
+import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,6 +27,7 @@ from course_svm.classroom._assignment.cells import grade_id
 from course_svm.classroom._assignment.personal import Shown
 from course_svm.classroom._course import installed
 from course_svm.classroom._pages.pictures import Pictures, embed, embed_base64
+from course_svm.locale import ENGLISH, language, languages, say, translations
 
 MAX_CHARACTERS = 50_000  # of one answer or comment; the rest is left off the page
 MAX_OUTPUT = 5_000  # characters of one output
@@ -45,6 +49,10 @@ _SPECIAL = re.compile(
 )
 _SPELT_OUT = re.compile(r"data:image/[\w+]+;base64,([\w+/=]+)")  # as Colab pastes a picture
 _STAND_IN = re.compile("\ue000([0-9]+)\ue001")  # characters that Unicode leaves unassigned
+_BOLD = re.compile(r"(?<![*\\])\*\*([^*\s](?:[^*\n]*[^*\s\\])?)\*\*(?!\*)")
+_FILLER = "\u3164"  # it counts as a letter, and shows nothing
+_TEXT = r'("(?:[^"\\\n]|\\.)*")'
+_SAID_IN_SCRIPT = re.compile(rf"\b(?:say|phrase)\({_TEXT}|\bsay_count\(\s*{_TEXT},\s*{_TEXT}")
 
 
 def render_page(template: str, **values: Any) -> str:
@@ -60,19 +68,48 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.globals |= {"typesetter": typesetter}
+    pages.globals |= {"typesetter": typesetter, "say": _say, "language": page_language}
     pages.filters |= {"markdown": markdown, "code": code, "heading": line, "message": message}
     pages.filters["lookup"] = lambda key, mapping: mapping.get(key)
     pages.filters["points"] = lambda value: f"{round(value, 2):g}"
-    pages.filters |= {"prose": prose, "permit": _permit, "css": _css}
+    pages.filters |= {"prose": prose, "permit": _permit, "css": _css, "translations": _translations}
     return pages
+
+
+def page_language() -> str:
+    """That which the page really is in: English, if the course's own has no catalogue."""
+    return language() if language() in languages() else ENGLISH
+
+
+def _say(english: str, /, **blanks: object) -> Markup:
+    """A blank is escaped, unless it is HTML already."""
+    text = Markup(html.escape(say(english), quote=False))
+    return text.format_map(blanks) if blanks else text
+
+
+def _translations(script: str) -> dict[str, str]:
+    """What `say.js` needs for the messages of this script."""
+    found = {}
+    for message in _messages_in(script):
+        if len(message) == 1:
+            found[message[0]] = say(message[0])
+        else:
+            for count, english in enumerate(message, 1):
+                found[english] = translations(language()).ngettext(message[0], message[1], count)
+    return {english: text for english, text in found.items() if text != english}
+
+
+@cache
+def _messages_in(script: str) -> list[list[str]]:
+    return [[json.loads(one) for one in found if one] for found in _SAID_IN_SCRIPT.findall(script)]
 
 
 @cache
 def typesetter() -> Markup:
     """The script that turns each `<span class="tex">` of a page into MathML."""
     katex = installed.script("sphinxcontrib-katex", "sphinxcontrib/katex.min.js")
-    return Markup("\n".join([katex, (TEMPLATES / "typeset.js").read_text(encoding="utf-8")]))
+    ours = [(TEMPLATES / name).read_text(encoding="utf-8") for name in ("say.js", "typeset.js")]
+    return Markup("\n".join([katex, *ours]))
 
 
 @cache
@@ -118,19 +155,26 @@ def markdown(
         hard_wrap=keep_lines, renderer=renderer, plugins=["strikethrough", "table", "url"]
     )
     try:
-        page = str(parser(_SPECIAL.sub(protect, source)))
+        page = str(parser(_BOLD.sub(_closing, _SPECIAL.sub(protect, source)))).replace(_FILLER, "")
     except RecursionError:
         return Markup("<pre>{}</pre>").format(source)
     return clean(_STAND_IN.sub(lambda found: set_aside[int(found[1])], page))
 
 
-def clean(html: str) -> Markup:
+def _closing(bold: re.Match[str]) -> str:
+    """Markdown wants a space beside `**bold.**` or a bold formula, and Chinese has none to give."""
+    beside = bold.string[max(bold.start() - 1, 0)] + bold.string[bold.end() : bold.end() + 1]
+    is_unspaced = "W" in map(unicodedata.east_asian_width, beside)
+    return f"**{_FILLER}{bold[1]}{_FILLER}**" if is_unspaced else bold[0]
+
+
+def clean(page: str) -> Markup:
     """The text, tables, links and pictures of some HTML, without its scripts, styles or forms."""
-    return Markup(_CLEANER.clean(_whole(html)))
+    return Markup(_CLEANER.clean(_whole(page)))
 
 
 def image(address: str) -> Markup:
-    return Markup('<p><img alt="A picture" src="{}"></p>').format(address)
+    return Markup('<p><img alt="{}" src="{}"></p>').format(say("A picture"), address)
 
 
 def output(shown: NotebookNode) -> Markup:
@@ -156,23 +200,26 @@ def prose(cell: NotebookNode, problem: Shown | None = None) -> Markup:
     source = problem.fill(grade_id(cell), cell.source, False) if problem else cell.source
     if cell.get("attachments"):
         return markdown(source, cell.attachments, allow_html=True)
-    return _plain_prose(source)
+    return _rendered(source, True, language())
 
 
-@lru_cache(1024)  # every page repeats the questions
-def _plain_prose(source: str) -> Markup:
-    return markdown(source, allow_html=True)
+@lru_cache(2048)  # every page repeats the questions
+def _rendered(source: str, allow_html: bool, _language: str) -> Markup:
+    return markdown(source, allow_html=allow_html)
+
+
+def code(source: str) -> Markup:
+    return _highlighted(_cut(source))
 
 
 @lru_cache(256)
-def code(source: str) -> Markup:
-    return Markup(highlight(_cut(source), PythonLexer(), HtmlFormatter(cssclass="code")))
+def _highlighted(source: str) -> Markup:
+    return Markup(highlight(source, PythonLexer(), HtmlFormatter(cssclass="code")))
 
 
-@lru_cache(1024)
 def line(source: str, allow_html: bool = True) -> Markup:
     """One line of Markdown, such as a title, without a paragraph around it."""
-    page = str(markdown(f"# {source}", allow_html=allow_html))
+    page = str(_rendered(f"# {source}", allow_html, language()))
     return Markup(page.strip().removeprefix("<h1>").removesuffix("</h1>"))
 
 
@@ -197,7 +244,9 @@ def _whole(text: str) -> str:
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS] + "\n[cut short here]"
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    return text[:MAX_CHARACTERS] + "\n" + say("[cut short here]")
 
 
 def _safe_address(_tag: str, attribute: str, value: str) -> str | None:
@@ -227,4 +276,5 @@ class _Renderer(mistune.HTMLRenderer):
     def image(self, text: str, url: str, title: str | None = None) -> str:
         if found := self.pictures.find(url):
             return f'<img src="{found}">'
-        return f"<em>[a picture that cannot be shown here: {text} {escape(url[:80])}]</em>"
+        name = f"{text} {escape(url[:80])}"
+        return "<em>" + say("[a picture that cannot be shown here: {name}]", name=name) + "</em>"

@@ -24,6 +24,7 @@ from course_svm.classroom._gradebook.outcomes import read_work
 from course_svm.classroom._gradebook.status import State
 from course_svm.classroom._gradebook.students import find_section
 from course_svm.classroom._pages.markup import render_page
+from course_svm.locale import ENGLISH, speaking
 
 BINS = 10
 
@@ -92,22 +93,23 @@ def report(course: Course, assignment: str, section: str | None = None) -> Repor
     mistakes = _mistakes(outline, works)
     scores = [marks.status.score_so_far or 0.0 for marks in run]
     counts = Counter(marks.status.state for marks in everyone)
-    page = render_page(
-        "report.html",
-        outline=outline,
-        counts={state: counts[state] for state in State if counts[state]},
-        students=len(run),
-        awaiting=counts[State.AWAITING_MARKS],
-        late=sum(marks.late.days != 0 for marks in run),
-        mean=fmean(scores),
-        section=section,
-        missed=_missed(outline, book, run),
-        median=median(scores),
-        maximum=run[0].status.max_score,
-        histogram=_histogram(run),
-        questions=questions,
-        mistakes=mistakes,
-    )
+    with speaking(ENGLISH):  # as all is that the instructor alone reads
+        page = render_page(
+            "report.html",
+            outline=outline,
+            counts={state: counts[state] for state in State if counts[state]},
+            students=len(run),
+            awaiting=counts[State.AWAITING_MARKS],
+            late=sum(marks.late.days != 0 for marks in run),
+            mean=fmean(scores),
+            section=section,
+            missed=_missed(outline, book, run),
+            median=median(scores),
+            maximum=run[0].status.max_score,
+            histogram=_histogram(run),
+            questions=questions,
+            mistakes=mistakes,
+        )
     name = re.sub(r"\W+", "_", f"_{section}") if section else ""
     path = write_whole(course.root / "reports" / f"{assignment}{name}.html", page.encode())
     return Report(path, len(run), mistakes)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
-from course_svm._errors import CourseError
+from course_svm._wording import TranslatableError
 from course_svm.classroom._assignment.cells import grade_id, is_test, label
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 from course_svm.classroom._gradebook.outcomes import (
@@ -22,6 +22,7 @@ from course_svm.classroom.grading._code import Facts, facts
 from course_svm.classroom.grading._rebuilding.identity import refuse_unknown_problem
 from course_svm.classroom.grading._running.aids import UNCERTAIN
 from course_svm.classroom.grading._running.execute import DOUBT
+from course_svm.locale import phrase
 
 _OUT_OF_REACH = {Cause.NO_MODULE, Cause.NO_FILE, Cause.NO_TOOL, Cause.REFUSED}
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
@@ -94,11 +95,12 @@ def _refuse_uncertain_borrowing(rebuilt: Rebuilt) -> None:
     """Raise if a test has lost its points for an answer that may be the student's own."""
     for cell in rebuilt.notebook.cells:
         if UNCERTAIN in cell.metadata:
-            raise CourseError(
-                f"It is not certain where the answer for {label(cell)} comes from. It needs "
+            why = phrase(
+                "It is not certain where the answer for the test {name} comes from. It needs "
                 "another program, or it breaks a limit without the forbidden packages. It can be "
                 "scored once it runs without them."
             )
+            raise TranslatableError(why, name=grade_id(cell))
 
 
 def _refuse_other_machine(rebuilt: Rebuilt) -> None:

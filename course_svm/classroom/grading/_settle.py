@@ -13,6 +13,7 @@ from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.outcomes import Cause, causes, errors
 from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._running.execute import DOUBT, WAS_CUT
+from course_svm.locale import phrase, say
 
 _WARNING = r"[^\n]*:\d+: \w+: [^\n]*\n(?:  [^\n]*\n)?"
 _WRITES_TO_STDERR = re.compile(r"stderr|logging|unittest|tqdm")
@@ -144,7 +145,8 @@ def read_score(shown: str, points: float, is_scoring: bool) -> float | None:
                 return float(end)
         if 0 < number.real < points:
             return number.real
-    raise ValueError(f"The test ends with {shown[:60]}, which is no score from 0 to {points:g}.")
+    why = phrase("The test ends with {value}, which is no score from 0 to {points:g}.")
+    raise ValueError(say(why, value=shown[:60], points=points))
 
 
 def _unwrapped(shown: str) -> str:

@@ -14,6 +14,7 @@ from traitlets.utils.importstring import import_item
 
 from course_svm._errors import CourseError
 from course_svm._files.scans import is_scan, pages_of
+from course_svm._wording import translated
 from course_svm.classroom._assignment.cells import parse_notebook
 from course_svm.classroom._assignment.generate import QUIET, remembered
 from course_svm.classroom._assignment.given import Assignment
@@ -109,7 +110,8 @@ class Grader:
         # Record: the files first and the gradebook last. Until then, nothing counts.
         notes = [note for one in notebooks for note in one.notes]
         if isinstance(pages, CourseError):
-            notes, pages = [*notes, Note(Kind.UNREADABLE_PAGES, cause=str(pages))], []
+            why = Note(Kind.UNREADABLE_PAGES, cause=str(pages), cause_translated=translated(pages))
+            notes, pages = [*notes, why], []
         self._write_autograded(student, notebooks, files, pages)
         record = Record(snapshot.fingerprint, notes=notes, pages=len(pages))
         save_scores(

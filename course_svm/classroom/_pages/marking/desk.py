@@ -11,6 +11,7 @@ from markupsafe import Markup
 from pydantic import TypeAdapter
 
 from course_svm._errors import CourseError
+from course_svm._wording import Say, TranslatableError, in_english
 from course_svm.classroom._assignment.cells import read_notebook
 from course_svm.classroom._assignment.personal import shown
 from course_svm.classroom._assignment.printed import printed_outline
@@ -34,6 +35,7 @@ from course_svm.classroom._gradebook.status import State, statuses
 from course_svm.classroom._gradebook.students import Person, enrolled, in_section
 from course_svm.classroom._pages.marking.script import Script
 from course_svm.classroom._pages.markup import code, markdown, prose, render_page
+from course_svm.locale import language, phrase, say
 
 LOCK_PATIENCE = 5  # seconds that a save waits for another command
 _FEW = 200  # up to this many students are read by name, and more all together
@@ -61,10 +63,15 @@ class Task:
 
     @property
     def title(self) -> str:
+        """For the instructor's terminal."""
+        return self.worded(in_english)
+
+    def worded(self, say: Say) -> str:
         parts = [part.key for part in self.question.graded]
         if self.part.is_test and self.is_by_hand and len(parts) > 1:
-            return f"{self.question.title} ({parts.index(self.part.key) + 1} of {len(parts)})"
-        return self.question.title_of(self.part)
+            title, number = self.question.title, parts.index(self.part.key) + 1
+            return say("{title} ({number} of {all})", title=title, number=number, all=len(parts))
+        return self.question.title_of(self.part, say)
 
     @property
     def of(self) -> str:
@@ -162,7 +169,7 @@ class Desk:
 
     def page(self, marker: str, packet: dict[str, Any] | None = None) -> str:
         questions = [
-            {"key": key, "of": task.of, "title": task.title, "is_test": not task.is_by_hand}
+            {"key": key, "of": task.of, "title": task.worded(say), "is_test": not task.is_by_hand}
             for key, task in self.tasks.items()
             if packet is None or key in packet["questions"]
         ]
@@ -206,9 +213,10 @@ class Desk:
 
     def _describe(self, answer: Answer, book: MarkBook) -> dict[str, Any]:
         person = self.people[answer.student]
+        named = say("{name} ({id})", name=person.name, id=person.id)
         plain = ("student", "work", "automatic", "extra_credit", "is_open", "history")
         return {name: getattr(answer, name) for name in plain} | {
-            "name": f"{person.name} ({person.id})" if person.name else person.id,
+            "name": named if person.name else person.id,
             "code": digest(self._id, person.id)[:6],
             "marks": book.marks(answer),
             "revision": book.revision(answer),
@@ -229,19 +237,19 @@ class Desk:
         asked = [prose(cell, problem) for cell in given if cell.cell_type == "markdown"]
         if problem:
             asked.append(markdown(problem.statement, allow_html=True))
+        box = Markup('<div class="box pending">{}</div>')
         notes = [
-            Markup('<div class="box pending">{}</div>').format(note.sentence(self._outline.titles))
+            box.format(note.sentence(self._outline.titles, say))
             for note in status.notes
             if task.part.key[1] in (label.name for label in note.cells)
             or note.kind is Kind.UNREADABLE_PAGES
         ]
         is_tested = task.part.is_test and not is_on_paper
         if is_tested:
-            model = Markup('<div class="label">THE TEST</div>') + code(
-                script.cell(task.part).source
-            )
+            model = Markup('<div class="label">{}</div>').format(say("THE TEST"))
+            model += code(script.cell(task.part).source)
         else:
-            model = _model(fill(scheme.model), fill(scheme.advice))
+            model = _model(fill(scheme.model), fill(scheme.advice), language())
         answer = [*notes, *script.answer(task.question, task.part, not status.is_on_paper)]
         words = [text for item in scheme.items for text in (item.text, item.advice)]
         filled = {text: fill(text) for text in words if fill(text) != text}
@@ -271,7 +279,8 @@ class Desk:
                     results[change.id] = book.save(change, change.student in self._graded)
                 gradebook.db.commit()
         except Timeout:
-            raise CourseError("Another course-svm command is at work on this course.") from None
+            why = phrase("Another course-svm command is at work on this course.")
+            raise TranslatableError(why) from None
         return results
 
 
@@ -280,8 +289,11 @@ def _few(students: Collection[str] | None) -> Collection[str] | None:
 
 
 @lru_cache(64)
-def _model(answer: str, advice: str) -> Markup:
-    parts = {"MODEL ANSWER": answer or "*The master has none.*", "FOR MARKERS": advice}
+def _model(answer: str, advice: str, _language: str) -> Markup:
+    parts = {
+        say("MODEL ANSWER"): answer or say("*The master has none.*"),
+        say("FOR MARKERS"): advice,
+    }
     return Markup().join(
         Markup('<div class="label">{}</div>{}').format(title, markdown(source, allow_html=True))
         for title, source in parts.items()

@@ -15,6 +15,7 @@ from course_svm.classroom._course.store import digest
 from course_svm.classroom._gradebook.markbook import Answer, Change, ItemChange, Saving
 from course_svm.classroom._gradebook.students import in_section
 from course_svm.classroom._pages.marking.desk import Batch, Desk
+from course_svm.locale import say
 
 MAX_MARKS_FILE = 50_000_000  # bytes
 MAX_PAGES_SIZE = 36_000_000  # bytes of pages in one packet, where they take a third more
@@ -165,9 +166,10 @@ def _read_marks(path: Path, desk: Desk) -> Batch:
             if path.suffix.lower() in (".html", ".htm")
             else "damaged or something else"
         )
+        button = say("Save marks file")
         raise CourseError(
             f"{path} is not a file of marks: it is {what}. Nothing was merged. "
-            'Ask the marker to press "Save marks file" in their packet, and to send you that.'
+            f'Ask the marker to press "{button}" in their packet, and to send you that.'
         ) from None
     if batch.assignment != desk.assignment:
         raise CourseError(

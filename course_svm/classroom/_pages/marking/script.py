@@ -28,6 +28,7 @@ from course_svm.classroom._gradebook.work import ON_PAPER
 from course_svm.classroom._pages.handed_in import handed_in, pages_handed_in
 from course_svm.classroom._pages.markup import code, image, markdown, output, prose
 from course_svm.classroom._pages.pictures import data_address, embed
+from course_svm.locale import say
 
 MAX_OUTPUTS = 20  # of one cell
 
@@ -73,14 +74,14 @@ class Script:
         if part.is_answer:
             yield from self._cell(marked)
         elif part.is_test:
-            yield _label("WHAT THE TEST SAID")
+            yield _label(say("WHAT THE TEST SAID"))
             yield from _outputs(marked)
         for cell in around:
             if self._is_own(cell):
-                yield _label("A CELL OF THE STUDENT'S OWN")
+                yield _label(say("A CELL OF THE STUDENT'S OWN"))
                 yield from self._cell(cell)
             elif is_solution(cell) and not (part.is_answer and is_grade(cell)):
-                yield _label("THEIR CODE" if cell.cell_type == "code" else "THEIR ANSWER")
+                yield _label(say("THEIR CODE") if cell.cell_type == "code" else say("THEIR ANSWER"))
                 yield from self._cell(cell)
             elif "nbgrader" in cell.metadata and not is_grade(cell):
                 yield from _outputs(cell)  # a drawing of their answer, say
@@ -89,7 +90,7 @@ class Script:
         elif ON_PAPER in marked.metadata:
             for cell in filter(holds_picture, self._notebooks[part.key[0]]):
                 if cell not in around and (is_solution(cell) or self._is_own(cell)):
-                    yield _label("A PICTURE ELSEWHERE IN THE NOTEBOOK")
+                    yield _label(say("A PICTURE ELSEWHERE IN THE NOTEBOOK"))
                     yield from self._cell(cell)
 
     def cell(self, part: Part) -> NotebookNode:
@@ -113,7 +114,7 @@ class Script:
 
     def _cell(self, cell: NotebookNode) -> Iterator[Markup]:
         if is_untouched(cell):
-            yield Markup('<p class="cell muted">Not answered.</p>')
+            yield Markup('<p class="cell muted">{}</p>').format(say("Not answered."))
         elif cell.cell_type != "code":
             is_theirs = is_solution(cell) or self._is_own(cell)
             body = self._writing(cell) if is_theirs else prose(cell)
@@ -121,8 +122,8 @@ class Script:
         elif is_editable(cell):
             yield Markup('<div class="cell">{}</div>').format(code(cell.source))
         else:
-            folded = Markup('<details class="cell"><summary>Given code</summary>{}</details>')
-            yield folded.format(code(cell.source))
+            folded = Markup('<details class="cell"><summary>{}</summary>{}</details>')
+            yield folded.format(say("Given code"), code(cell.source))
         yield from _outputs(cell)
 
     def _writing(self, cell: NotebookNode) -> Markup:
@@ -138,7 +139,7 @@ class Script:
                         "solution"
                     )
                     if is_prose and text(cell) not in known:
-                        yield _label("WRITTEN ELSEWHERE IN THE NOTEBOOK")
+                        yield _label(say("WRITTEN ELSEWHERE IN THE NOTEBOOK"))
                         yield Markup('<div class="cell own">{}</div>').format(self._writing(cell))
 
     def _other_files(self) -> Iterator[Markup]:
@@ -148,16 +149,18 @@ class Script:
             c.source for c in cells if is_solution(c) and ("![" in c.source or "<img" in c.source)
         ]
         linked = unquote(" ".join(links)).casefold()
+        heading = _label(say("ALSO HANDED IN"))
         for path in self._extras:
             name, content = PurePosixPath(path).name, self._files[path]
             picture = embed(content)
             if not picture:
-                link = Markup('<p><a download="{0}" href="{1}">Download a {2} file</a></p>')
+                link = Markup('<p><a download="{}" href="{}">{}</a></p>')
                 suffix = PurePosixPath(path).suffix
                 address = data_address("application/octet-stream", content)
-                yield _label("ALSO HANDED IN") + link.format(f"handed-in{suffix}", address, suffix)
+                words = say("Download a {suffix} file", suffix=suffix)
+                yield heading + link.format(f"handed-in{suffix}", address, words)
             elif name.casefold() not in linked:
-                yield _label("ALSO HANDED IN") + image(picture)
+                yield heading + image(picture)
 
 
 def _name(cell: NotebookNode) -> str | None:

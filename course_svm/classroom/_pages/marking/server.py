@@ -11,7 +11,9 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from course_svm._errors import CourseError
+from course_svm._wording import translated
 from course_svm.classroom._pages.marking.desk import Desk
+from course_svm.locale import say
 
 # A browser keeps unsaved marks by address, so the next server should have the same port.
 USUAL_PORT = 8765
@@ -35,7 +37,7 @@ class Server(ThreadingHTTPServer):
     def answer(self, path: str, request: dict[str, Any]) -> object:
         desk = self.desk
         if "student" in request and request["student"] not in desk.people:
-            raise CourseError("That student has no work to mark here.")
+            raise CourseError(say("That student has no work to mark here."))
         match path:
             case "/question":
                 return desk.sheet(request["question"], self.marker)
@@ -51,7 +53,7 @@ class Server(ThreadingHTTPServer):
                 since, on_show = int(request["since"]), request["on_show"]
                 news = desk.sheet(request["question"], self.marker, since, on_show)
                 return news | {"results": results}
-        raise CourseError(f"There is nothing at {path}.")
+        raise CourseError(say("There is nothing at {path}.", path=path))
 
 
 def listen(desk: Desk, marker: str, port: int | None) -> Server:
@@ -71,27 +73,28 @@ class _Handler(BaseHTTPRequestHandler):
             try:
                 self._reply(HTTPStatus.OK, self.server.desk.page(self.server.marker), "text/html")
             except CourseError as error:
-                self._reply(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
+                self._reply(HTTPStatus.SERVICE_UNAVAILABLE, translated(error))
 
     def do_POST(self) -> None:
         try:
             length = int(self.headers.get("Content-Length", 0))
             if not 0 <= length <= MAX_REQUEST:
-                raise ValueError(f"the limit is {MAX_REQUEST} bytes")
+                raise ValueError(say("the limit is {size} bytes", size=MAX_REQUEST))
             content = self.rfile.read(length)
             if self._admits(self.headers.get("Authorization", "")):
                 with self.server.turn:
                     answer = self.server.answer(self.path, json.loads(content))
                 self._reply(HTTPStatus.OK, json.dumps(answer), "application/json")
         except (CourseError, OSError) as error:
-            self._reply(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
+            self._reply(HTTPStatus.SERVICE_UNAVAILABLE, translated(error))
         except (ValueError, KeyError, TypeError) as error:
-            self._reply(HTTPStatus.BAD_REQUEST, f"The request cannot be read: {error!s:.300}")
+            why = say("The request cannot be read: {cause}", cause=str(error)[:300])
+            self._reply(HTTPStatus.BAD_REQUEST, why)
 
     def _admits(self, token: str) -> bool:
         if secrets.compare_digest(token.encode(), self.server.token.encode()):
             return True
-        advice = "Open the address that `course-svm mark` printed when it last started."
+        advice = say("Open the address that `course-svm mark` printed when it last started.")
         self._reply(HTTPStatus.FORBIDDEN, advice)
         return False
 

@@ -13,6 +13,7 @@ from course_svm.classroom._gradebook.status import Status, statuses
 from course_svm.classroom._pages.markup import render_page
 from course_svm.classroom._pages.review.findings import Finding, Topic, findings, reaches_inside
 from course_svm.classroom._pages.review.likeness import WORD, Passage, plain_tokens
+from course_svm.locale import ENGLISH, speaking
 
 MOST_SHOWN = 300  # findings
 PASSAGES_SHOWN = 4  # for each of them
@@ -35,16 +36,17 @@ def review(course: Course, assignment: str, against: Path | None = None) -> Revi
         raise CourseError(f"No work on {assignment} is collected yet, so there is none to review.")
     outline = read_outline(course, assignment)
     found = findings(course, assignment, outline, statuses(course, assignment), against)
-    page = render_page(
-        "review.html",
-        outline=outline,
-        titles=outline.titles,
-        students=students,
-        against=against,
-        findings=found[:MOST_SHOWN],
-        left_out=len(found[MOST_SHOWN:]),
-        evidence=_evidence,
-    )
+    with speaking(ENGLISH):  # as all is that the instructor alone reads
+        page = render_page(
+            "review.html",
+            outline=outline,
+            titles=outline.titles,
+            students=students,
+            against=against,
+            findings=found[:MOST_SHOWN],
+            left_out=len(found[MOST_SHOWN:]),
+            evidence=_evidence,
+        )
     path = course.root / "reviews" / f"{assignment}.html"  # not beside the report, which is shown
     return Review(write_whole(path, page.encode()), students, found)
 

@@ -111,11 +111,11 @@ const typeset = (() => {
 
   // A browser would begin a line with the full stop that follows a formula.
   function takeInPunctuation(span) {
-    const [sign] = span.nextSibling?.nodeValue?.match(/^[,.;:?]/) ?? [];
+    const [sign] = span.nextSibling?.nodeValue?.match(/^(?:[,.;:?]|[，。、；：？！）]+)/) ?? [];
     if (!sign) return;
     const last = [...span.querySelectorAll("math")].at(-1);
     last.append(Object.assign(document.createElementNS(last.namespaceURI, "mtext"), { textContent: sign }));
-    span.nextSibling.deleteData(0, 1);
+    span.nextSibling.deleteData(0, sign.length);
   }
 
   return (root) => {
@@ -128,7 +128,7 @@ const typeset = (() => {
         span.classList.toggle("block", math.getAttribute("display") === "block");
         if (!span.matches(".block")) takeInPunctuation(span);
       } catch {
-        span.title = "This formula cannot be typeset, and is shown as it was typed.";
+        span.title = say("This formula cannot be typeset, and is shown as it was typed.");
       }
     }
   };

@@ -12,6 +12,7 @@ from nbgrader.utils import is_locked
 from traitlets.config import Config
 
 from course_svm._errors import CourseError
+from course_svm._wording import TranslatableError, translated
 from course_svm.checks._outcome import Outcome, Result
 from course_svm.classroom._assignment.cells import (
     Label,
@@ -51,6 +52,7 @@ from course_svm.classroom.grading._rebuilding.match import belongs, likeness
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild, refuse_rivals
 from course_svm.classroom.grading._running.pools import local_pool
 from course_svm.classroom.grading._settle import settle
+from course_svm.locale import phrase, say
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -81,9 +83,12 @@ class Report:
 def check(path: Path, hidden: bool = False) -> Report:
     """Run the notebook's tests, the hidden ones too if asked. The file is only read."""
     if not path.is_file():
-        raise CourseError(f"There is no file {path}. Name the notebook, which ends in .ipynb.")
+        raise CourseError(
+            say("There is no file {path}. Name the notebook, which ends in .ipynb.", path=path)
+        )
     course, is_trusted = whereabouts(path)
-    submitted = parse_notebook(path.name, path.read_bytes())
+    with in_students_words({}):
+        submitted = parse_notebook(path.name, path.read_bytes())
     if version_of(submitted) is None and is_short(submitted):  # a master, which its author tries
         Expand(config=course.config if course else Config()).preprocess(submitted, {})
     known = _assignment(path, submitted, hidden, course)
@@ -128,6 +133,8 @@ def in_students_words(names: dict[str, str]) -> Iterator[None]:
         yield
     except NeedsAttention as hold:
         raise CourseError(hold.note.for_student(names)) from hold
+    except TranslatableError as error:
+        raise CourseError(translated(error)) from error
 
 
 def is_on_a_hub() -> bool:
@@ -163,7 +170,8 @@ def _assignment(
     )
     if file is None or not belongs(releases[file].cells, submitted.cells):
         if hidden or path.name in {release.name for release in releases}:
-            raise CourseError(f"{path.name} is not one of this course's assignments, as released.")
+            why = phrase("{name} is not one of this course's assignments, as released.")
+            raise CourseError(say(why, name=path.name))
         return None
     release, source = releases[file], masters[file]
     read = (
@@ -188,9 +196,12 @@ def _is_its_own(path: Path, submitted: NotebookNode, hidden: bool) -> bool:
         )
     if not any(map(is_test, submitted.cells)):
         raise CourseError(
-            f"{path.name} has lost the labels that say which cells are tests, and its version is "
-            "not installed. The grader can repair that. To check it yourself, restart the kernel "
-            "and run all cells."
+            say(
+                "{name} has lost the labels that say which cells are tests, and its version is "
+                "not installed. The grader can repair that. To check it yourself, restart the "
+                "kernel and run all cells.",
+                name=path.name,
+            )
         )
     return True
 
@@ -223,7 +234,7 @@ def _releases(course: Course | None, need_masters: bool) -> dict[Path, Path | No
 
 def _own_template(path: Path, submitted: NotebookNode) -> Template:
     if not any(map(is_test, submitted.cells)):
-        raise CourseError(f"{path.name} is not an assignment: it has no test cells.")
+        raise CourseError(say("{name} is not an assignment: it has no test cells.", name=path.name))
     release = release_for(submitted)
     return Template(path.stem, release, release, master_for(release))
 

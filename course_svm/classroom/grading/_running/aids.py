@@ -4,12 +4,13 @@
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
+from course_svm._wording import Say
 from course_svm.checks._aids import HELPER, PACKED, PROCESS
 from course_svm.checks._outcome import Mistake, Outcome, Result
 from course_svm.classroom._gradebook.outcomes import OUTCOME, Cause
@@ -47,9 +48,7 @@ class Rule(NamedTuple):
         return _START.format((sorted(self.forbidden), sorted(self.allowed), digests, report))
 
 
-def fail_as_borrowed(
-    test: NotebookNode, aids: list[str], is_cut_short: bool, say: Callable[..., str]
-) -> None:
+def fail_as_borrowed(test: NotebookNode, aids: list[str], is_cut_short: bool, say: Say) -> None:
     """Give a test that passed the outputs of one that did not."""
     # A busy machine can make a cell break a limit, and another program may have been honest work.
     if is_cut_short or aids == [PROCESS]:

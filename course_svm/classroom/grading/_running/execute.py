@@ -28,6 +28,7 @@ from course_svm.classroom._gradebook.outcomes import LIMITS, ORIGINS, OUTCOME, C
 from course_svm.classroom.grading._running import aids
 from course_svm.classroom.grading._running.kernels import (
     MB,
+    NO_START,
     RESERVE_MB,
     FalseStart,
     Kernel,
@@ -238,7 +239,7 @@ class _Run(Execute):
                     return
                 client.kernel_info()
         failure = MachineError if _is_running(kernel.process) else FalseStart
-        raise failure(f"The kernel did not start. {last_words(kernel.home)}".strip())
+        raise failure(NO_START, cause=last_words(kernel.home))
 
     def _watch_for_aids(self) -> None:
         script, cells = self.script, self.nb.cells

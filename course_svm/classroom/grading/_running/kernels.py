@@ -23,6 +23,7 @@ from jupyter_client.connect import KernelConnectionInfo, write_connection_file
 from jupyter_client.kernelspec import NoSuchKernel
 
 from course_svm._errors import CourseError
+from course_svm._wording import TranslatableError
 from course_svm.classroom._course.files import Files, write_folder
 from course_svm.classroom.grading._running.sandbox import (
     JUDGE,
@@ -33,6 +34,7 @@ from course_svm.classroom.grading._running.sandbox import (
     probe,
 )
 from course_svm.classroom.grading._running.sandbox.warm import font_list
+from course_svm.locale import phrase
 
 FORKING = launch.CAN_FORK
 MB = 1_000_000
@@ -40,6 +42,7 @@ RESERVE_MB = 2000  # how much more than its limit a kernel may reserve, as libra
 MAX_PROCESSES = 512  # of one kernel, threads included
 MAX_NEW_FILES = 10_000
 FILES_WORTH = 10  # a folder may grow by as much as this many of the largest files
+NO_START = phrase("The kernel did not start. {cause}")
 _IPYTHON_OPTIONS = [
     "--HistoryManager.hist_file=:memory:",
     # Left alone, exit() ends the kernel a moment later, and a later cell would get the blame.
@@ -49,7 +52,7 @@ _IPYTHON_OPTIONS = [
 _WITHOUT_TERMINAL = "--IPKernelApp.exec_lines=get_ipython().system = get_ipython().system_raw"
 
 
-class MachineError(CourseError):
+class MachineError(TranslatableError):
     """A failure that says nothing about the submission, which is worth trying again."""
 
 
@@ -156,7 +159,8 @@ class Kernels:
         try:
             spec = manager.kernel_spec
         except NoSuchKernel:
-            raise CourseError(f"The Jupyter kernel {name!r} is not installed.") from None
+            why = phrase("The Jupyter kernel {name!r} is not installed.")
+            raise TranslatableError(why, name=name) from None
         assert spec is not None
         options = _IPYTHON_OPTIONS if any("ipykernel" in word for word in spec.argv) else []
         variables = {**spec.env, **variables}
@@ -165,9 +169,9 @@ class Kernels:
             try:
                 kernel = start(stack, manager, options, variables, folder, judges_folder)
             except OSError as error:
-                raise MachineError(f"The kernel did not start. {error}") from error
+                raise MachineError(NO_START, cause=str(error)) from error
             except psutil.NoSuchProcess as error:
-                raise FalseStart("The kernel or its judge ended as it started.") from error
+                raise FalseStart(phrase("The kernel or its judge ended as it started.")) from error
             yield kernel
 
     def _forked(
@@ -220,12 +224,15 @@ class Kernels:
     def _stop(self, pid: int) -> None:
         excess = "" if self.closed else self._ask(["stop", pid], [])
         if excess == TOO_MANY_PROCESSES:
-            raise CourseError(f"The code ran over {MAX_PROCESSES} processes and threads at once.")
+            why = phrase("The code ran over {limit} processes and threads at once.")
+            raise TranslatableError(why, limit=MAX_PROCESSES)
         if excess == TOO_MANY_FILES:
-            raise CourseError(
-                f"The code wrote over {MAX_NEW_FILES} files, or over "
-                f"{FILES_WORTH * self.sandbox.file_mb} MB ({FILES_WORTH} times c.Grading.file_mb)."
+            why = phrase(
+                "The code wrote over {files} files, or over {size} MB ({times} times "
+                "c.Grading.file_mb)."
             )
+            size = FILES_WORTH * self.sandbox.file_mb
+            raise TranslatableError(why, files=MAX_NEW_FILES, size=size, times=FILES_WORTH)
 
     def _spawned(
         self,

@@ -2,11 +2,11 @@
 
 import math
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from course_svm._wording import Say
 from course_svm.locale import phrase
 
 _CUT = phrase("\n... Output cut: there is more than the grader keeps ...\n")
@@ -19,7 +19,7 @@ _LOG_END = 200  # bytes, which hold the last whole line of the judge's log
 class OutputBudget:
     """Cuts a kernel's messages as they arrive, before they can pile up in the grader."""
 
-    def __init__(self, per_cell: int, say: Callable[[str], str]) -> None:
+    def __init__(self, per_cell: int, say: Say) -> None:
         self._per_cell, self._in_notebook = per_cell, per_cell * CELLS_WORTH
         self._cut = say(_CUT)
 

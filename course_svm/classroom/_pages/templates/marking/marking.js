@@ -4,13 +4,25 @@ const STEP = 0.5; // points, for + and -
 const READ_AHEAD = 3; // answers
 const SYNC_EVERY = 3000; // milliseconds
 const STATES = {
-  open: "To mark", marked: "Marked", flagged: "Flagged", conflict: "Conflict", blank: "Blank", tested: "Scored by the test",
+  open: say("To mark"), marked: say("Marked"), flagged: say("Flagged"), conflict: say("Conflict"),
+  blank: say("Blank"), tested: say("Scored by the test"),
 };
-const WAITING = { open: "to mark", conflict: "in conflict", flagged: "flagged" };
+const WAITING = { open: phrase("{count} to mark"), conflict: phrase("{count} in conflict"), flagged: phrase("{count} flagged") };
 const REFUSALS = {
-  changed: "the work has changed since you saw it", unknown: "that answer is no longer there to mark",
-  ungraded: "that work must be graded again first", "no reason": "a test's score needs a reason",
+  changed: say("NOT SAVED: the work has changed since you saw it."),
+  unknown: say("NOT SAVED: that answer is no longer there to mark."),
+  ungraded: say("NOT SAVED: that work must be graded again first."),
+  "no reason": say("NOT SAVED: a test's score needs a reason."),
 };
+// The history is stored in English, whatever the language of the course.
+const EVENTS = {
+  marked: phrase("{time}, {who} marked: {before} → {after}."),
+  "gave a second mark": phrase("{time}, {who} gave a second mark: {before} → {after}."),
+  "undid a mark": phrase("{time}, {who} undid a mark: {before} → {after}."),
+  "changed the rubric": phrase("{time}, {who} changed the rubric: {before} → {after}."),
+  "found that the work had changed": phrase("{time}, {who} found that the work had changed: {before} → {after}."),
+};
+const NO_MARKERS = [phrase("the master"), phrase("Formgrader or another program")];
 
 let question, sheet; // the question, and its rubric and answers
 let current, draft; // the answer on show and, once it has been seen, the mark being made for it
@@ -25,7 +37,7 @@ const undoable = []; // for each save, the changes that take it back
 
 const signed = (points) => (points < 0 ? "−" : "+") + Math.abs(round(points));
 const marker = () => $("#marker").value.trim() || setup.marker;
-const label = (answer) => (showsNames ? answer.name : `Student ${answer.code}`);
+const label = (answer) => (showsNames ? answer.name : say("Student {code}", { code: answer.code }));
 const draftKey = () => `drafts/${sheet.key}/${current.student}`;
 const inState = (state) => sheet.answers.filter((answer) => stateOf(sheet, answer) === state);
 const isUnsaved = () => Boolean(draft) && !isSame(draft.mark, standing(current));
@@ -95,10 +107,12 @@ function takeIn({ rubric, edits, total, latest, answers }) {
 
 function fail(error) {
   const waiting = outbox.changes.length;
-  const safe = storage.works ? "kept in this browser" : "kept only while this tab is open";
-  $("#failure span").textContent = waiting
-    ? `NOT SAVED: ${count(waiting, "change")}, ${safe}, and tried again every few seconds. ${error.message}`
-    : error.message;
+  const unsaved = storage.works
+    ? say_count("NOT SAVED: {count} change, kept in this browser, and tried again every few seconds.",
+      "NOT SAVED: {count} changes, kept in this browser, and tried again every few seconds.", waiting)
+    : say_count("NOT SAVED: {count} change, kept only while this tab is open, and tried again every few seconds.",
+      "NOT SAVED: {count} changes, kept only while this tab is open, and tried again every few seconds.", waiting);
+  $("#failure span").textContent = waiting ? `${unsaved} ${error.message}` : error.message;
   $("#failure button").hidden = !waiting;
   $("#failure").hidden = false;
   drawStatus();
@@ -106,13 +120,13 @@ function fail(error) {
 
 function announce(change, result) {
   if (result !== "conflict" && !(result in REFUSALS)) return;
-  const comment = change.mark?.comment ? `\nYour comment was: ${change.mark.comment}` : "";
+  const comment = change.mark?.comment ? "\n" + say("Your comment was: {comment}", change.mark) : "";
   const words = result === "conflict"
-    ? "Conflict: somebody else has marked that answer too. Neither mark counts until one is chosen."
-    : `NOT SAVED: ${REFUSALS[result]}.${comment}`;
+    ? say("Conflict: somebody else has marked that answer too. Neither mark counts until one is chosen.")
+    : REFUSALS[result] + comment;
   const alarm = element("div", { className: "alarm" }, words,
-    button("Show it", leaving(() => { alarm.remove(); open(change.question, change.student); })),
-    button("Dismiss", () => alarm.remove()));
+    button(say("Show it"), leaving(() => { alarm.remove(); open(change.question, change.student); })),
+    button(say("Dismiss"), () => alarm.remove()));
   $("#alarms").append(alarm);
 }
 
@@ -121,7 +135,7 @@ function announce(change, result) {
 // Every way off an answer, and out of the page, asks first about a change that is not saved.
 const leaving = (action) => (...given) => {
   if (!(isUnsaved() && draft.isTouched)) return action(...given);
-  hint("This mark is not saved. Press Enter to save it, or x to drop it.");
+  hint(say("This mark is not saved. Press Enter to save it, or x to drop it."));
   drawStatus(); // which puts the menus back
   $("#work").focus();
 };
@@ -176,7 +190,7 @@ async function show(answer) {
   $("#done").hidden = true;
   $("#desk").hidden = false;
   $("#who").textContent = label(answer);
-  $("#answer").textContent = "Fetching the answer…";
+  $("#answer").textContent = say("Fetching the answer…");
   $("#scan").replaceChildren();
   const key = workKey(answer), work = await workOf(answer).catch(fail), pictures = await scan.load(work?.pages ?? []);
   if (!work || !current || key !== workKey(current)) return;
@@ -197,17 +211,19 @@ async function show(answer) {
 
 function finish() {
   const choices = Object.keys(WAITING).filter((state) => inState(state).length).map((state) =>
-    button(`${STATES[state]}: ${inState(state).length}`, () => filter(state)));
+    button(say("{what}: {how_many}", { what: STATES[state], how_many: inState(state).length }), () => filter(state)));
   const others = setup.questions.filter((one) => one !== question);
   const next = others.find((one) => counts[one.key]?.open);
-  if (next) choices.unshift(button(`Go on to ${next.title}`, () => open(next.key)));
-  else if (setup.packet) choices.unshift(button("Save the marks file, to send back", actions.download));
+  if (next) choices.unshift(button(say("Go on to {title}", next), () => open(next.key)));
+  else if (setup.packet) choices.unshift(button(say("Save the marks file, to send back"), actions.download));
   for (const { key, title } of others) {
     choices.push(...["conflict", "flagged"].filter((state) => counts[key]?.[state]).map((state) =>
-      button(`${title}: ${counts[key][state]} ${WAITING[state]}`, () => open(key).then(() => filter(state)))));
+      button(say("{what}: {how_many}", { what: title, how_many: say(WAITING[state], { count: counts[key][state] }) }),
+        () => open(key).then(() => filter(state)))));
   }
-  choices.push(button("Look through the answers", () => filter("all")));
-  $("#done h2").textContent = `${question.title}: no ${narrowed === "all" ? "answer is left to mark" : "more of those"}.`;
+  choices.push(button(say("Look through the answers"), () => filter("all")));
+  $("#done h2").textContent = narrowed === "all"
+    ? say("{title}: no answer is left to mark.", question) : say("{title}: no more of those.", question);
   if ($("#done").hidden || $("#done p").textContent !== choices.map((one) => one.textContent).join("")) {
     $("#done p").replaceChildren(...choices);
     $("#desk").hidden = true;
@@ -263,11 +279,13 @@ function allOrNothing(isAll) {
 
 function objection(mark) {
   const isInRange = mark.typed >= 0 && mark.typed * (sheet.points || 1) <= sheet.points + 1e-9;
-  if ($("#points").validity.badInput || !isInRange) return `The points must be a number from 0 to ${sheet.points}.`;
-  if (isTested() && mark.typed !== null && !mark.comment.trim()) return "Give the student a reason: press c.";
+  if ($("#points").validity.badInput || !isInRange) return say("The points must be a number from 0 to {points}.", sheet);
+  if (isTested() && mark.typed !== null && !mark.comment.trim()) return say("Give the student a reason: press c.");
   const needsPoints = ["open", "conflict"].includes(stateOf(sheet, current));
   if (needsPoints && score(sheet, mark) === null && !mark.flag && !mark.keeps) {
-    return `${offered().length ? "Tick an item" : "Press p and type the points"}, or press 0 for no marks, or → to skip.`;
+    return offered().length
+      ? say("Tick an item, or press 0 for no marks, or → to skip.")
+      : say("Press p and type the points, or press 0 for no marks, or → to skip.");
   }
 }
 
@@ -314,7 +332,7 @@ async function goOn(student, next) {
 
 // Take back the last save, of a mark or of the rubric. An undone mark is left there to be corrected.
 async function undo() {
-  if (!undoable.length) return hint("Nothing has been saved here to undo.");
+  if (!undoable.length) return hint(say("Nothing has been saved here to undo."));
   const { key, student, mark, changes } = undoable.at(-1);
   if (key !== sheet.key) await open(key, student);
   if (key !== sheet.key || changes !== undoable.at(-1)?.changes) return;
@@ -323,11 +341,11 @@ async function undo() {
   await show(sheet.answers.find((one) => one.student === student) ?? current);
   if (!draft) return;
   if (mark) draft.mark = mark;
-  drawMark(mark ? "Undone. Enter would save this mark again." : "The change to the rubric is undone.");
+  drawMark(mark ? say("Undone. Enter would save this mark again.") : say("The change to the rubric is undone."));
 }
 
 function flag() {
-  amend({ flag: draft.mark.flag ? "" : "Please look at this." });
+  amend({ flag: draft.mark.flag ? "" : say("Please look at this.") });
   if (draft.mark.flag) $("#flag").select();
 }
 
@@ -353,10 +371,10 @@ function editRubric() {
   const rows = [...scaled(sheet), fresh].map((item) => {
     const disabled = ids(shared).includes(item.id), written = item.share * sheet.total;
     const shown = item === fresh ? "" : String(round(written));
-    const points = element("input", { type: "number", step: "any", value: shown, disabled, ariaLabel: "Points" });
+    const points = element("input", { type: "number", step: "any", value: shown, disabled, ariaLabel: say("Points") });
     if (shared.some((one) => one.share > 0)) points.max = 0;
-    const placeholder = item === fresh ? "A new item" : "Left empty, the item is removed";
-    const text = element("input", { value: item.text, placeholder, maxLength: 1000, disabled, ariaLabel: "Words" });
+    const placeholder = item === fresh ? say("A new item") : say("Left empty, the item is removed");
+    const text = element("input", { value: item.text, placeholder, maxLength: 1000, disabled, ariaLabel: say("Words") });
     const was = { item: item.id, points: written, text: item.text };
     const now = () => ({ item: item.id, points: points.value === shown ? written : Number(points.value), text: text.value.trim() });
     return { item, points, text, was, now, worth: element("strong", {}) };
@@ -373,25 +391,27 @@ function editRubric() {
       text.required = item === fresh && Boolean(points.value);
     }
     const sum = round(items.reduce((total, item) => total + Math.max(item.share, 0) * sheet.total, 0));
-    rows.at(-1).points.setCustomValidity(sum || !items.length ? "" : "At least one item must earn points.");
+    rows.at(-1).points.setCustomValidity(sum || !items.length ? "" : say("At least one item must earn points."));
     $("#sum").className = sum === sheet.points ? "" : "pending";
     $("#sum").textContent = sum === sheet.points || !sum
-      ? `The items add up to ${sum}, and the question is worth ${sheet.points}.`
-      : `The items add up to ${sum}, and the question is worth ${sheet.points}, so each is multiplied by ${sheet.points}/${sum}.`;
+      ? say("The items add up to {sum}, and the question is worth {points}.", { sum, points: sheet.points })
+      : say("The items add up to {sum}, and the question is worth {points}, so each is multiplied by {points}/{sum}.", { sum, points: sheet.points });
     const marks = sheet.answers.map(standing).filter((mark) => score(sheet, mark) !== null);
     const moved = marks.filter((mark) => score(after, mark) !== score(sheet, mark));
     const again = moved.filter((mark) => score(after, mark) === null).length;
     const typed = marks.filter((mark) => mark.typed !== null).length;
-    $("#effect").textContent = `Scores that change: ${moved.length - again}. Answers that must be marked again: ${again}.`
-      + (typed ? ` Typed points, which stay: ${typed}.` : "");
+    $("#effect").textContent = say("Scores that change: {changed}. Answers that must be marked again: {again}.", { changed: moved.length - again, again })
+      + (typed ? " " + say("Typed points, which stay: {typed}.", { typed }) : "");
   }
 
   $("#rubric tbody").replaceChildren(...rows.map(({ item, points, text, worth }) => {
     const holders = item === fresh ? "" : String(sheet.answers.filter((answer) => has(answer, item.id)).length);
     return element("tr", {}, ...[points, text, worth, holders].map((one) => element("td", { className: "number" }, one)));
   }));
-  $("#rubric ol").replaceChildren(...sheet.edits.map(({ who, at, rubric }) => element("li", {},
-    `${when(at)}, ${who}: ${scaled({ ...sheet, rubric }).map((item) => signed(item.points)).join(" ") || "no items"}`)));
+  $("#rubric ol").replaceChildren(...sheet.edits.map(({ who, at, rubric }) => {
+    const items = scaled({ ...sheet, rubric }).map((item) => signed(item.points)).join(" ") || say("no items");
+    return element("li", {}, say("{time}, {who}: {items}", { time: when(at), who: called(who), items }));
+  }));
   $("#rubric form").oninput = preview;
   $("#rubric form").onsubmit = (event) => {
     event.preventDefault();
@@ -410,8 +430,10 @@ function editRubric() {
 
 // ---- Drawing
 
-const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+const { lang } = document.documentElement; // in English, the browser knows best how to write a date
+const when = (time) => new Date(time).toLocaleString(lang === "en" ? [] : lang, { dateStyle: "medium", timeStyle: "short" });
+const called = (who) => (NO_MARKERS.includes(who) ? say(who) : who);
+const withNote = (title, part) => (part ? say("{title} ({part})", { title, part }) : title);
 const button = (content, onclick) => element("button", { onclick }, content);
 
 function element(tag, properties, ...children) {
@@ -457,31 +479,32 @@ function setOptions(select, options, value) {
 function drawStatus() {
   const waiting = outbox.changes.length;
   const filed = storage.get("filed") ?? 0, unfiled = outbox.changes.filter((change) => change.order > filed).length;
-  if (isUnsaved()) $("#saved").textContent = "Not saved";
-  else if (setup.packet) $("#saved").textContent = unfiled ? `${count(unfiled, "change")} not yet in a file` : "";
-  else $("#saved").textContent = waiting ? `${waiting} not saved yet` : "All saved";
+  const notInAFile = say_count("{count} change not yet in a file", "{count} changes not yet in a file", unfiled);
+  if (isUnsaved()) $("#saved").textContent = say("Not saved");
+  else if (setup.packet) $("#saved").textContent = unfiled ? notInAFile : "";
+  else $("#saved").textContent = waiting ? say("{count} not saved yet", { count: waiting }) : say("All saved");
   if (setup.packet && !storage.works) {
-    $("#failure span").textContent = "This browser will not keep your marks. Save the marks file before you close the tab.";
+    $("#failure span").textContent = say("This browser will not keep your marks. Save the marks file before you close the tab.");
     $("#failure").hidden = false;
   }
   if (!sheet) return;
   const here = (counts[sheet.key] = tally(sheet));
   const max = sheet.answers.length - (here.blank ?? 0), value = max - (here.open ?? 0);
   Object.assign($("#progress progress"), { max: max || 1, value });
-  $("#progress span").textContent = `${value} of ${max}`;
-  const inWords = (number, states) => states.filter(number).map((state) => `${number(state)} ${WAITING[state]}`).join(", ");
+  $("#progress span").textContent = say("{number} of {all}", { number: value, all: max });
+  const inWords = (number, states) => states.filter(number).map((state) => say(WAITING[state], { count: number(state) })).join(say(", "));
   setOptions($("#question"), setup.questions.map(({ key, title, is_test }) => {
     const waits = inWords((state) => counts[key]?.[state], Object.keys(WAITING));
-    return [key, (is_test ? "Test: " : "") + title + (waits && ` (${waits})`)];
+    return [key, withNote(is_test ? say("Test: {title}", { title }) : title, waits)];
   }), sheet.key);
   const everywhere = (state) => Object.values(counts).reduce((sum, one) => sum + (one[state] ?? 0), 0);
   $("#held").textContent = inWords(everywhere, ["conflict", "flagged"]);
   $("#held").hidden = !$("#held").textContent;
   setOptions($("#filter"), [
-    ["all", "All answers"],
-    ...["open", "marked", "flagged", "conflict", "blank"].map((state) => [state, `${STATES[state]} (${here[state] ?? 0})`]),
-    ["typed", "With typed points"],
-    ...scaled(sheet).map((item, place) => [`item:${item.id}`, `With item ${place + 1}`]),
+    ["all", say("All answers")],
+    ...["open", "marked", "flagged", "conflict", "blank"].map((state) => [state, withNote(STATES[state], String(here[state] ?? 0))]),
+    ["typed", say("With typed points")],
+    ...scaled(sheet).map((item, place) => [`item:${item.id}`, say("With item {number}", { number: place + 1 })]),
   ], narrowed);
   narrowed = $("#filter").value;
 }
@@ -490,7 +513,8 @@ function drawMark(words) {
   const mark = onDesk(), state = stateOf(sheet, current);
   $("#who").textContent = label(current);
   $("#state").className = state;
-  $("#state").textContent = STATES[state] + (state === "marked" ? ` by ${current.marks[0].who}` : "") + (isUnsaved() ? " · not saved" : "");
+  $("#state").textContent = (state === "marked" ? say("Marked by {who}", { who: called(current.marks[0].who) }) : STATES[state])
+    + (isUnsaved() ? " · " + say("not saved") : "");
   $("#edit").parentNode.hidden = isTested();
   drawStatus();
   drawItems();
@@ -501,22 +525,22 @@ function drawMark(words) {
   const byTicks = mark.typed !== null && mark.ticked.length ? earned(sheet, mark) : null;
   $("#out-of").textContent = `/ ${sheet.points}`;
   $("#basis").textContent = [
-    hasScore && `the test gave ${round(current.automatic)}`,
-    mark.typed !== null && !isTested() && "typed",
-    byTicks !== null && `the ticks give ${byTicks}`,
-    current.extra_credit && `extra credit ${signed(current.extra_credit)}`,
-  ].filter(Boolean).join(", ");
+    hasScore && say("the test gave {points}", { points: round(current.automatic) }),
+    mark.typed !== null && !isTested() && say("typed"),
+    byTicks !== null && say("the ticks give {points}", { points: byTicks }),
+    current.extra_credit && say("extra credit {points}", { points: signed(current.extra_credit) }),
+  ].filter(Boolean).join(say(", "));
 
-  $("#comment-label").textContent = isTested() ? "REASON, FOR THE STUDENT" : "COMMENT, FOR THE STUDENT";
-  $("#comment").value = mark.comment;
+  $("#comment-label").textContent = isTested() ? say("REASON, FOR THE STUDENT") : say("COMMENT, FOR THE STUDENT");
+  if ($("#comment").value !== mark.comment) $("#comment").value = mark.comment; // or an input method would be cut off
   $("#preview").hidden = !mark.comment;
   $("#preview").replaceChildren(prose(mark.comment));
   $("#flagged").hidden = !mark.flag;
   if (document.activeElement !== $("#flag")) $("#flag").value = mark.flag;
-  $("#flag-label").textContent = mark.flag ? "Clear flag" : "Flag";
+  $("#flag-label").textContent = mark.flag ? say("Clear flag") : say("Flag");
   if (words) hint(words);
-  else if (isOutdated(standing(current))) hint("The rubric has gained or lost an item. Check the ticks, and press Enter.");
-  else hint(hasScore && state === "open" && mark.typed === null ? "Press Enter to keep the test's score, or p to give another." : "");
+  else if (isOutdated(standing(current))) hint(say("The rubric has gained or lost an item. Check the ticks, and press Enter."));
+  else hint(hasScore && state === "open" && mark.typed === null ? say("Press Enter to keep the test's score, or p to give another.") : "");
   $("#history ol").replaceChildren(...current.history.map(drawEntry));
 }
 
@@ -526,12 +550,13 @@ function drawPoints() {
 }
 
 function drawEntry({ at, who, event, marks, gave, old_score, old_comment }) {
-  const inWords = (points) => (points === null ? "no score" : round(points));
-  const after = marks.length > 1
-    ? `a conflict, in which ${marks.map((one, place) => `${one.who} gave ${inWords(gave[place])}`).join(" and ")}`
-    : inWords(gave[0] ?? null) + (marks[0]?.mark.flag ? ", flagged" : "");
-  return element("li", {}, `${when(at)}, ${who} ${event}: ${inWords(old_score)} → ${after}.`,
-    old_comment ? ` The comment was: ${old_comment}` : "");
+  const inWords = (points) => (points === null ? say("no score") : round(points));
+  const opinions = marks.map((one, place) => say("{who} gave {points}", { who: called(one.who), points: inWords(gave[place]) }));
+  const both = (opinion, another) => say("{opinion} and {another}", { opinion, another });
+  const points = inWords(gave[0] ?? null), alone = marks[0]?.mark.flag ? say("{points}, flagged", { points }) : points;
+  const after = marks.length > 1 ? say("a conflict, in which {opinions}", { opinions: opinions.reduce(both) }) : alone;
+  return element("li", {}, say(EVENTS[event], { time: when(at), who: called(who), before: inWords(old_score), after }),
+    old_comment ? " " + say("The comment was: {comment}", { comment: old_comment }) : "");
 }
 
 function drawItems() {
@@ -551,6 +576,8 @@ function drawRivals() {
   const rivals = current.marks.length > 1 || isOvertaken ? current.marks : [];
   $("#rivals").replaceChildren(...rivals.map(({ who, mark }) => {
     const items = scaled(sheet).flatMap((item, place) => (mark.ticked.includes(item.id) ? [place + 1] : []));
+    const points = score(sheet, mark) ?? say("no score"), numbers = items.join(say(", "));
+    const gave = say("{who} gave {points}", { who: called(who), points });
     const take = () => {
       draft.base = current.revision;
       amend(mark);
@@ -558,8 +585,8 @@ function drawRivals() {
     };
     return element("div", { className: "box lost" },
       element("div", { className: "row" },
-        element("strong", {}, `${who} gave ${score(sheet, mark) ?? "no score"}${items.length ? ` (items ${items.join(", ")})` : ""}`),
-        button("Take this", take)),
+        element("strong", {}, withNote(gave, items.length && say("items {numbers}", { numbers }))),
+        button(say("Take this"), take)),
       element("p", {}, prose([mark.comment, mark.flag].filter(Boolean).join("\n"))));
   }));
 }
@@ -640,7 +667,8 @@ const keys = {
 };
 for (let number = 1; number <= 9; number++) keys[number] = whenSeen(() => tick(offered()[number - 1]));
 
-function actionFor({ key, target, ctrlKey, metaKey, altKey, shiftKey }) {
+function actionFor({ key: typed, target, ctrlKey, metaKey, altKey, shiftKey }) {
+  const key = narrow(typed);
   const isCommand = metaKey || ctrlKey !== altKey; // some keyboards type [ and ] with both
   if ($("#notebook").open && key === "w" && !isCommand) return actions.close;
   if ($("#reuse").open) return keyAmongComments(key, target);
@@ -668,16 +696,18 @@ function keyAmongComments(key, target) {
 }
 
 function findStudent() {
-  const wanted = $("#find").value.trim().toLowerCase();
+  const plain = (text) => narrow(text).toLowerCase(), wanted = plain($("#find").value.trim());
   const answers = [...onwards(), current].filter(Boolean);
-  const found = answers.find((one) => [one.student.toLowerCase(), one.code].includes(wanted))
-    ?? answers.find((one) => one.name.toLowerCase().includes(wanted));
-  $("#find").setCustomValidity(found ? "" : "Nobody of that name has work to mark here.");
+  const found = answers.find((one) => [plain(one.student), one.code].includes(wanted))
+    ?? answers.find((one) => plain(one.name).includes(wanted));
+  $("#find").setCustomValidity(found ? "" : say("Nobody of that name has work to mark here."));
   if ($("#find").reportValidity()) show(found);
 }
 
 document.addEventListener("keydown", (event) => {
-  const action = sheet && !event.isComposing && actionFor(event);
+  // Safari ends a composition before it reports the key that did so, which has this code.
+  const isComposing = event.isComposing || event.keyCode === 229;
+  const action = sheet && !isComposing && actionFor(event);
   if (!action) return;
   event.preventDefault();
   if (!(event.repeat && event.key === "Enter")) action();
@@ -691,7 +721,7 @@ document.addEventListener("click", ({ target }) => {
 $("#question").onchange = leaving(({ target }) => open(target.value).then(recount));
 $("#filter").onchange = leaving(({ target }) => filter(target.value));
 $("#comment").oninput = ({ target }) => amend({ comment: target.value });
-$("#flag").oninput = ({ target }) => amend({ flag: target.value || "Please look at this." });
+$("#flag").oninput = ({ target }) => amend({ flag: target.value || say("Please look at this.") });
 $("#points").oninput = ({ target }) => setPoints(target.value ? Number(target.value) : null);
 $("#points").onblur = () => draft && drawPoints();
 $("#work details").ontoggle = onresize = fit;

@@ -54,7 +54,7 @@ async function ask(path, content) {
   const response = await fetch(path, {
     method: "POST", body: JSON.stringify(content), signal: AbortSignal.timeout(PATIENCE),
     headers: { Authorization: new URLSearchParams(location.search).get("token") },
-  }).catch(() => { throw new Error("`course-svm mark` does not answer. Is it still running?"); });
+  }).catch(() => { throw new Error(say("`course-svm mark` does not answer. Is it still running?")); });
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }

@@ -13,7 +13,7 @@ const scan = {
 
   load: (addresses) => Promise.all(addresses.map((src, number) => new Promise((resolve) => {
     const done = ({ target }) => resolve(target);
-    element("img", { alt: `Page ${number + 1}`, onload: done, onerror: done, src });
+    element("img", { alt: say("Page {number}", { number: number + 1 }), onload: done, onerror: done, src });
   }))),
 
   show(pictures, question, student, isOnPaper) {
@@ -58,7 +58,7 @@ const scan = {
     this.tell();
   },
 
-  tell() { $("#page-number").textContent = `${this.number() + 1} of ${this.pages().length}`; },
+  tell() { $("#page-number").textContent = say("{number} of {all}", { number: this.number() + 1, all: this.pages().length }); },
 
   turn(by) {
     const place = this.place() ?? (this.isOnPaper ? 0 : -1);
