@@ -3,6 +3,7 @@
 Draw the points first, or call `frame`: lines and boundaries fill the view that they find.
 """
 
+from course_svm.plots import _lettering
 from course_svm.plots._boundary import boundary, level_curves, solution
 from course_svm.plots._constraints import feasible_region, pair_box
 from course_svm.plots._flowchart import flowchart
@@ -58,3 +59,5 @@ __all__ = [
     "solution",
     "spectrum",
 ]
+
+_lettering.install()  # for the labels in a translated notebook's own code too

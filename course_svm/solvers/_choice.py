@@ -199,6 +199,7 @@ def _by_working_sets(
     # The running residual saves a pass over the kernel, but large multipliers make it drift.
     largest = points[[alpha.argmax()]]
     reach = alpha.max() * abs(tiles.part(largest, largest).whole().item())
+    name = phrase("compiled working sets") if compiled else phrase("working sets")
     if dual.origin is None and reach < _MAX_REACH * settings.tol:
-        return Solution(problem, alpha, dual.target - state.residual, None, method, counter.steps)
-    return replace(Solution.from_alpha(problem, alpha), solver=method, steps=counter.steps)
+        return Solution(problem, alpha, dual.target - state.residual, None, name, counter.steps)
+    return replace(Solution.from_alpha(problem, alpha), solver=name, steps=counter.steps)

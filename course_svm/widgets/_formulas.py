@@ -7,6 +7,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
+from course_svm.locale import ENGLISH, language
+from course_svm.plots._lettering import lacking, spare_font
 from course_svm.widgets._front_end import is_colab_or_vs_code
 from course_svm.widgets._recording import is_recording
 
@@ -27,6 +29,14 @@ def typeset(text: str) -> str:
 
 
 def _drawn(formula: str) -> str:
+    """Words that our fonts lack, as in \\text{...}, are left to the browser, which has more."""
+    for words in re.finditer(r"\\text\{([^{}]*)\}", formula):
+        before, after = formula[1 : words.start()], formula[words.end() : -1]
+        if lacking(words[1]) and before.count("{") == before.count("}"):
+            left, right = (_drawn(f"${one}$") if one.strip() else "" for one in (before, after))
+            return f"{left} {html.escape(words[1])} {right}".strip()
+    if language() != ENGLISH and lacking(formula) and lacking(formula, spare_font()):
+        return html.escape(formula)
     try:
         path = TextPath((0, 0), _for_matplotlib(formula), prop=_FONT)
     except (ValueError, TypeError):  # Matplotlib knows only a part of TeX
