@@ -40,6 +40,7 @@ _ASLEEP = phrase("To practise, run this cell.")
 # A widget with no kernel is bare text, and only then does the note after it show.
 _STYLE = """
 .svm-asleep { display: none }
+.svm-desk i, .svm-asleep i { font-synthesis: none }  /* some scripts have no italics */
 .jp-OutputArea-child:not(:has(.widget-vbox)) + * .svm-asleep { display: block }
 .jp-OutputArea-child:not(:has(.widget-vbox)):has(+ * .svm-asleep) { display: none }
 """
@@ -70,6 +71,7 @@ class Desk(ipywidgets.VBox):
         self.top = ipywidgets.Label(layout={"height": "1px"})  # a place to scroll to
         self.top.tabbable = False  # it can then be given the focus, though not by Tab
         super().__init__([self.top, problem, self.work, self.reply, self.options, buttons])
+        self.add_class("svm-desk")
 
     def go_on(self) -> None:
         raise NotImplementedError
@@ -216,7 +218,7 @@ class Practice(Desk):
         return say(_AFTER_UNAIDED[self.progress.level(self.skill.name)])
 
     def way_on(self) -> str:
-        return say("Back to my problem") if self.paused else say("Next")
+        return say("Back to my problem") if self.paused else _next_problem()
 
     def samples(self) -> str:
         return page.block(say(_FIXED)) + "".join(page.sample(one, seed=0) for one in self.skills)
@@ -262,10 +264,15 @@ class WarmUp(Desk):
         return say("That was the last one, so read on.") if self.asked == len(self.skills) else ""
 
     def way_on(self) -> str:
-        return say("Next") if self.asked < len(self.skills) else say("Ask me one more")
+        return _next_problem() if self.asked < len(self.skills) else say("Ask me one more")
 
     def samples(self) -> str:
         return "".join(page.sample(one, 1 + i, is_quick=True) for i, one in enumerate(self.skills))
+
+
+def _next_problem() -> str:
+    """What stands before the bar tells a translator which "Next" this is."""
+    return say("problem|Next").rpartition("|")[2]
 
 
 def _focus(control: Any) -> None:

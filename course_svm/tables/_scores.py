@@ -53,16 +53,14 @@ def compare(
     `shares` is each class's share of the whole table, which a sample may not have kept.
     """
     right = {_MAJORITY: y == majority, _LOGISTIC: y == logistic, "SVM": y == svm}
+    # These are one message, because alone "exact" has another sense.
+    *titles, exact = say("balanced accuracy|95% interval|plain accuracy|exact").split("|")
     lines = {}
     for name, hits in right.items():
         score, low, high = interval(hits, y, groups)
         ends = say("{low:.1%} to {high:.1%}", low=low, high=high)
         plain = (hits.groupby(y).mean() * shares).sum()
-        lines[say(name)] = [
-            f"{score:.1%}",
-            say("exact") if name == _MAJORITY else ends,
-            f"{plain:.1%}",
-        ]
+        lines[say(name)] = [f"{score:.1%}", exact if name == _MAJORITY else ends, f"{plain:.1%}"]
 
     score, low, high = interval(right["SVM"], y, groups)
     tell(
@@ -98,7 +96,6 @@ def compare(
         )
     if score > 0.99:
         tell(say("So high a score is rare. Check that no columns together give the target away."))
-    titles = [say("balanced accuracy"), say("95% interval"), say("plain accuracy")]
     return pd.DataFrame(lines.values(), list(lines), titles)
 
 
