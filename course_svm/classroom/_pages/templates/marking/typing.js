@@ -11,13 +11,16 @@ const narrow = (text) => text.normalize("NFKC").replaceAll("。", ".");
     document.execCommand("insertText", false, narrow(event.data));
   }
 
-  addEventListener("input", ({ data }) => { entered = data ?? ""; }, true);
+  addEventListener("input", (event) => {
+    entered = event.data ?? "";
+    if (!event.isComposing && isWide(event)) queueMicrotask(() => retype(event)); // Firefox gave no warning
+  }, true);
   addEventListener("beforeinput", (event) => {
     entered = "";
     if (!(event.cancelable && isWide(event))) return;
     event.preventDefault();
     retype(event);
   });
-  // A composition cannot be cancelled, and Firefox enters its text only after it has ended.
+  // A composition cannot be cancelled, so it is mended afterwards.
   addEventListener("compositionend", (event) => isWide(event) && setTimeout(retype, 0, event));
 }
