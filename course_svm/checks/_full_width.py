@@ -33,17 +33,23 @@ def as_meant(answer: Any) -> Any:
 
 def mistyped(source: str) -> Outcome | None:
     """What to tell the author of a cell that full-width characters keep from running."""
+    if not (slip := first_slip(source)):
+        return None
+    number, typed = slip
+    line = source.split("\n")[number - 1].strip()[:_LONGEST_LINE]
+    where = say("It is in line {number} of your cell:\n    {line}", number=number, line=line)
+    return Outcome(Result.WRONG, where, _mistake(typed[:_MOST_NAMED]), "SyntaxError")
+
+
+def first_slip(source: str) -> tuple[int, list[str]] | None:
+    """The number of the first line with such characters in its code, and the characters."""
     if source.isascii() or _is_python(source):
         return None
     code = _NOT_CODE.sub(lambda found: "\n" * found[0].count("\n"), source)
-    for k, line in enumerate(code.split("\n")):
+    for number, line in enumerate(code.split("\n"), start=1):
         # Python itself reads full-width letters in a name.
         if typed := [one for one in dict.fromkeys(line) if one in _PLAIN and not one.isalpha()]:
-            quoted = source.split("\n")[k].strip()[:_LONGEST_LINE]
-            where = say(
-                "It is in line {number} of your cell:\n    {line}", number=k + 1, line=quoted
-            )
-            return Outcome(Result.WRONG, where, _mistake(typed[:_MOST_NAMED]), "SyntaxError")
+            return number, typed
     return None
 
 

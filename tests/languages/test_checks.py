@@ -219,6 +219,14 @@ def test_the_check_names_a_full_width_character_in_code(code, typed, instead, be
     assert told("def w(): return 1") is None
 
 
+def test_so_does_a_personal_problem_and_a_function_that_lacks_its_helper():
+    cells = Cells()
+    cells.variables["_ih"] = ["student_id = “ada”", "def helper（）：\n    return 1"]
+    cells.run("from course_svm import checks\ndef f(): return helper()")
+    for cell in ["checks.problem(personal=('', ''))(lambda: '')", CHECK + "def check(f): f()"]:
+        assert cells.run(cell).error.mistake.id == "full-width-character"
+
+
 @pytest.mark.parametrize("code", ["w = '，'  # （", "ｗ = 1", "w = [1, '，'", 'w = """\n，"""\n('])
 def test_other_code_is_not_blamed_on_the_input_method(code):
     assert mistyped(code) is None
@@ -227,9 +235,9 @@ def test_other_code_is_not_blamed_on_the_input_method(code):
 @pytest.mark.slow
 @pytest.mark.parametrize(("spoken", "says"), [("en", "type `:` instead"), ("zh", "改用 `:`")])
 def test_so_do_validate_and_feedback(spoken, says, tmp_path):
-    helper = "def size(x)：\n    return len(str(x))"
+    answer = "\ndef echo(x)：\n    return len(str(x))"
     with speaking(spoken):
-        course = smuggling.graded(tmp_path, {"ada": helper.replace("size", "echo")})
+        course = smuggling.graded(tmp_path, {"ada": answer})
         page = smuggling.words(course, "ada").replace("`", "")
         report = check(course.submitted("ps1", "ada") / "ps1.ipynb")
     assert page.count(says.replace("`", "")) == page.count("def echo(x)：") - 1 >= 3

@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -81,7 +82,8 @@ def _cells_with(name: str, variables: dict[str, Any]) -> list[tuple[int, str]]:
 
 def _defined_in(source: str) -> set[str]:
     try:
-        statements = ast.parse(source).body
+        with warnings.catch_warnings(action="ignore"):  # the cell has shown them already
+            statements = ast.parse(source).body
     except SyntaxError:
         return set(re.findall(r"^(?:def )?(\w+) *[=(,]", source, re.MULTILINE))
     definitions = [one for one in statements if isinstance(one, ast.FunctionDef | ast.ClassDef)]

@@ -105,8 +105,8 @@ class Reteller:
         for phrase in (*errors[:1], *opening, *self._phrases):
             if used < MOST_PHRASES and (new := _places(phrase, text) - places):
                 places, used = places | new, used + 1
-        for phrase in self._wide_words:
-            if used < MOST_PHRASES and (new := _places_in_a_sentence(phrase, text, places)):
+        for word in self._wide_words:
+            if used < MOST_PHRASES and (new := _places_in_a_sentence(word, text, places)):
                 places, used = places | new, used + 1
         masked = "".join(
             letter if k in places else _masked(letter) for k, letter in enumerate(text)
@@ -141,8 +141,9 @@ class Reteller:
         for module in self._folder.glob("*.py"):  # a helper that came with the assignment
             if any(module.stem in cell.source for cell in self._ours):
                 known |= _messages_in(module.read_text(encoding="utf-8", errors="replace"))
-        for slip in filter(None, map(mistyped, self._theirs)):  # which we can see for ourselves
-            known |= {(slip.message,), (slip.mistake.hint if slip.mistake else "",)}
+        for source in self._theirs:  # a slip that we can see for ourselves is no secret
+            if (slip := mistyped(source.lstrip("\n"))) and slip.mistake:
+                known |= {(slip.message,), (slip.mistake.hint,)}
         return known
 
     @cached_property
@@ -151,10 +152,10 @@ class Reteller:
         return _longest_first(filter(_is_several_words, self._known))
 
     @cached_property
-    def _wide_words(self) -> list[Phrase]:
+    def _wide_words(self) -> list[str]:
         """Chinese says "the result" in one word, so that also counts inside a known sentence."""
-        words = self._known.difference(self._phrases)
-        return _longest_first(one for one in words if _wide_letters("".join(one)))
+        lone = _longest_first(self._known.difference(self._phrases))
+        return [word for word, *_ in lone if _wide_letters(word)]
 
 
 def _longest_first(phrases: Iterable[Phrase]) -> list[Phrase]:
@@ -164,7 +165,9 @@ def _longest_first(phrases: Iterable[Phrase]) -> list[Phrase]:
 @lru_cache(100_000)
 def _is_several_words(phrase: Phrase) -> bool:
     text = "".join(phrase)
-    return _wide_letters(text) > _WIDE_WORD or bool(re.search(r"\w\w\W* |`\w| \w\w", text))
+    has_blanks = len(phrase) > 1  # beside which English would have a space
+    is_long = _wide_letters(text) > (0 if has_blanks else _WIDE_WORD)
+    return is_long or bool(re.search(r"\w\w\W* |`\w| \w\w", text))
 
 
 def _wide_letters(text: str) -> int:
@@ -192,23 +195,14 @@ def _places(phrase: Phrase, text: str) -> set[int]:
     return places
 
 
-def _places_in_a_sentence(phrase: Phrase, text: str, kept: set[int]) -> set[int]:
-    """Likewise, but each part must be a whole run of unknown letters that joins known ones."""
-    places, end = set[int](), 0
-    if not all(part in text for part in phrase):
-        return places
-    for part in filter(None, phrase):
-        for found in re.compile(re.escape(part)).finditer(text, end):
-            span, edges = range(*found.span()), (found.start() - 1, found.end())
-            beside = {k: text[k] for k in edges if k in range(len(text)) and not text[k].isspace()}
-            is_joined = _wide_letters("".join(beside.values())) or len(phrase) > 1
-            if is_joined and kept.issuperset(beside) and kept.isdisjoint(span):
-                places.update(span)
-                end = found.end()
-                break
-        else:
-            return set()
-    return places
+def _places_in_a_sentence(word: str, text: str, kept: set[int]) -> set[int]:
+    """Where the word joins wide letters that are kept, and touches nothing that is not."""
+    for found in re.finditer(re.escape(word), text) if word in text else ():
+        places, edges = set(range(*found.span())), (found.start() - 1, found.end())
+        beside = {k: text[k] for k in edges if k in range(len(text)) and not text[k].isspace()}
+        if _wide_letters("".join(beside.values())) and kept >= {*beside} and not kept & places:
+            return places
+    return set()
 
 
 def _masked(letter: str) -> str:
