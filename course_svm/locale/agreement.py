@@ -6,7 +6,7 @@ from functools import cache
 
 from markdown_it import MarkdownIt
 
-from course_svm.locale.passages import FORMULA
+from course_svm.locale.passages import FORMULA, WORDS_IN_A_FORMULA
 
 _CODE = re.compile(r"`[^`\n]+`")
 _COMMENT = re.compile(r"`# [^`\n]+`")  # quoted from a cell, where it is translated too
@@ -17,7 +17,8 @@ _THINGS = {
     "blank": re.compile(r"\{\{[#=]?[\w-]*\}\}|(?a:@\(?[A-Za-z]\w*)|%\(\w+\)[sd]"),
 }
 _BLANK = re.compile(r"(?a)\{\w*(?:\[\w+\]|\.\w+)*(?:![rs])?(?::[^{}]*)?\}")
-_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_SIZES = {"million": 1e6, "billion": 1e9, "万": 1e4, "亿": 1e8}
+_NUMBER = re.compile(rf"([0-9]+(?:[.,][0-9]+)*)(?: ?({'|'.join(_SIZES)}))?")
 # These are counted.
 _STRUCTURE = re.compile(
     r"(?m)</?[a-z][\w-]*(?: class=\"[^\"]*\")?(?=[ >])|<!--|-->|\[\[|\]\]|^ *(?:[-|>]|\d+\.)(?= )"
@@ -34,21 +35,24 @@ def disagreements(english: str, translated: str) -> list[str]:
 
 
 def _fixed_parts(text: str) -> Counter[tuple[str, str]]:
-    text = _COMMENT.sub("`#`", text)
+    text = WORDS_IN_A_FORMULA.sub("", _COMMENT.sub("`#`", text))
     found = {(kind, one) for kind, pattern in _THINGS.items() for one in pattern.findall(text)}
     text = _CODE.sub("", text)
-    found |= {("formula", _without_words(one)) for one in FORMULA.findall(text)}
+    found |= {("formula", _bare(one)) for one in FORMULA.findall(text)}
     text = _THINGS["blank"].sub(" ", _THINGS["link"].sub("]", FORMULA.sub("$", text)))
     found |= {("blank", one) for one in _BLANK.findall(text)}
     found |= {("stray brace", one) for one in re.findall("[{}]", _BLANK.sub(" ", text))}
     marks = [("mark", one.strip()) for one in _STRUCTURE.findall(text)]
-    found |= {("number", one) for one in _NUMBER.findall(_BLANK.sub(" ", text))}
+    found |= {("number", _value(*one)) for one in _NUMBER.findall(_BLANK.sub(" ", text))}
     return Counter([*found, *marks])
 
 
-def _without_words(formula: str) -> str:
-    """Nor spaces, nor the punctuation of the sentence that it ends."""
-    formula = re.sub(r"\\text(?:bf|it)?\{[^{}]*\}", r"\\text{}", formula)
+def _value(digits: str, size: str) -> str:
+    return f"{float(digits.replace(',', '')) * _SIZES[size]:,.0f}" if size else digits
+
+
+def _bare(formula: str) -> str:
+    """Without spaces, or the punctuation of the sentence that it ends."""
     return re.sub(r"[.,;](?=\$+$|\\end\{)", "", re.sub(r"\s", "", formula))
 
 

@@ -24,6 +24,8 @@ Reword = Callable[[Passage], str]
 _Edit = tuple[int, int, str]
 
 FORMULA = re.compile(r"(?s)\$\$.+?\$\$|\$(?:\\.|[^$\\])+\$")
+WORDS_IN_A_FORMULA = re.compile(r"\\text(?:bf|it)?(?:\{\{([^{}]*)\}\}|\{([^{}]*)\})")  # or f-string
+_EXAMPLE = re.compile(r"(?ms)(?<=^```python\n).*?(?=^```$)")
 _BETWEEN_PARAGRAPHS = re.compile(
     r"""(?mx)
     ( (?: \n(?:[ ]*\n)+ | ^\#+[ ]
@@ -32,9 +34,8 @@ _BETWEEN_PARAGRAPHS = re.compile(
         | \n? <!--[ ]*@(?:question|part|for|after|alone)\b[^>]*--> \n* )+ )"""
 )
 _NO_WORDS = re.compile(
-    r"`[^`]*`|\{\{[^{}]*\}\}|</?[\w-]+(?: class=\"[^\"]*\")?>|<!-- @lecturer minutes=[\d.]+ -->"
+    r"`[^`]*`|\{\{[#=]?[\w-]*\}\}|</?[\w-]+(?: class=\"[^\"]*\")?>|<!-- @lecturer minutes=[\d.]+ -->"
 )
-_WORDS_IN_A_FORMULA = re.compile(r"\\text(?:bf|it)?\{([^{}]*)\}")
 _INSTRUCTION = re.compile(r"###|# *(noqa|fmt:|type:|NBVAL|@title)")  # comments that a program reads
 # A lone word in one of these calls or arguments is a name.
 _TAKE_NAMES = {
@@ -65,14 +66,14 @@ def passages_in(cell_type: str, source: str) -> list[Passage]:
 
 
 def has_words(text: str) -> bool:
-    text = FORMULA.sub(lambda one: " ".join(_WORDS_IN_A_FORMULA.findall(one[0])), text)
+    text = FORMULA.sub(lambda one: " ".join(map("".join, WORDS_IN_A_FORMULA.findall(one[0]))), text)
     return bool(re.search(r"(?<![\\\w])[A-Za-z][a-z]+\b", _NO_WORDS.sub("", text)))
 
 
 def _reworded_prose(source: str, reword: Reword) -> str:
     pieces = _BETWEEN_PARAGRAPHS.split(source)
     pieces[::2] = [reword(Passage(one)) if has_words(one) else one for one in pieces[::2]]
-    return "".join(pieces)
+    return _EXAMPLE.sub(lambda code: _reworded_code(code[0], reword), "".join(pieces))
 
 
 def _reworded_code(source: str, reword: Reword) -> str:

@@ -1,8 +1,11 @@
 """Keep a language's catalogues in step with the English, and say what is left to translate."""
 
+import ast
 import io
 import json
+import re
 from collections.abc import Iterator
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +30,7 @@ _READERS = {
 # Each of these folders has a catalogue of its own. The rest of the package shares one.
 _PARTS = ("checks", "classroom", "cli", "practice", "publishing", "student", "tables", "widgets")
 _REST = "library"
+_SKILLS = _PACKAGE / "practice" / "skills"
 
 
 @dataclass
@@ -84,7 +88,11 @@ def package_sources(language: str) -> Iterator[Source]:
         name = path.relative_to(_PACKAGE)
         if path.suffix in _READERS and name.parts[0] not in ("_notebooks", "data"):
             part = name.parts[0] if name.parts[0] in _PARTS else _REST
-            for line, text, *_ in extract_from_file(_READERS[path.suffix], path, _KEYWORDS):
+            with redirect_stderr(io.StringIO()):  # Babel warns of an f-string even in a blank
+                found = extract_from_file(_READERS[path.suffix], path, _KEYWORDS)
+            for line, text, *_ in found:
+                parts.setdefault(part, Catalog()).add(text, locations=[(name.as_posix(), line)])
+            for line, text in _texts_of_skill(path) if path.parent == _SKILLS else ():
                 parts.setdefault(part, Catalog()).add(text, locations=[(name.as_posix(), line)])
     for part, english in sorted(parts.items()):
         yield Source(CATALOGUES / language / f"{part}.po", english, is_compiled=True)
@@ -92,6 +100,20 @@ def package_sources(language: str) -> Iterator[Source]:
 
 def wanting(catalogue: Catalog) -> list[tuple[Message, list[str]]]:
     return [(one, faults) for one in entries(catalogue) if (faults := faults_of(one))]
+
+
+def _texts_of_skill(path: Path) -> list[tuple[int, str]]:
+    """A skill is mostly prose, which marks would bury. So each paragraph in its strings counts."""
+    nodes = list(ast.walk(ast.parse(path.read_bytes())))
+    skipped = {node.value for node in nodes if isinstance(node, ast.Expr)}  # docstrings
+    skipped |= {key for node in nodes if isinstance(node, ast.Dict) for key in node.keys if key}
+    return sorted(
+        (node.lineno, text)
+        for node in nodes
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in skipped
+        for text in node.value.split("\n\n")
+        if re.search(r"[A-Za-z]{2}|\$.+\$", text) and not re.fullmatch(r"@?[a-z_]+", text)
+    )
 
 
 def _of_notebook(path: Path) -> Catalog:
