@@ -4,6 +4,7 @@ import gettext
 import json
 import re
 from functools import cache, lru_cache
+from itertools import count
 from string import Formatter
 from unicodedata import normalize
 
@@ -83,6 +84,8 @@ def _templates(code: str) -> list[tuple[str, list[str], str]]:
 def _parts(template: str) -> list[tuple[str, str]]:
     """Some words, and the name of the blank that follows them, if any."""
     try:
-        return [(words, name or "") for words, name, _, _ in Formatter().parse(template)]
+        parts = list(Formatter().parse(template))
     except ValueError:  # the braces are TeX's
         return [(template, "")]
+    places = map(str, count())  # for blanks that have no name
+    return [(words, next(places) if name == "" else name or "") for words, name, _, _ in parts]

@@ -22,6 +22,7 @@ LABELS = [
     ("{name} gets {2}% right", "正确率 {2}%：{name}"),
     (r"$\frac{{1}}{{2}}$ of {n} points", r"{n} 个点的 $\frac{{1}}{{2}}$"),
     (r"width $\frac{2}{w}$", r"宽度 $\frac{2}{w}$"),
+    ("old {:.0%}, new {:.0%}", "旧 {:.0%}，新 {:.0%}"),
     ("first\nsecond", "甲\n乙"),
 ]
 
@@ -117,6 +118,7 @@ def test_a_font_that_only_claims_the_letters_is_not_taken(monkeypatch):
         ("正确率 97.5%：两类样本", "two classes gets 97.5% right"),
         (r"8 个点的 $\frac{1}{2}$", r"$\frac{1}{2}$ of 8 points"),
         (r"宽度 $\frac{2}{w}$", r"width $\frac{2}{w}$"),
+        ("旧 81%，新 82%", "old 81%, new 82%"),
         ("甲\n乙", "first\nsecond"),
         ("两类样本\nn = 3", "two classes\nn = 3"),
         ("两类样本: α = 3", "two classes: α = 3"),
