@@ -34,7 +34,8 @@ _BETWEEN_PARAGRAPHS = re.compile(
         | \n? <!--[ ]*@(?:question|part|for|after|alone)\b[^>]*--> \n* )+ )"""
 )
 _NO_WORDS = re.compile(
-    r"`[^`]*`|\{\{[#=]?[\w-]*\}\}|</?[\w-]+(?: class=\"[^\"]*\")?>|<!-- @lecturer minutes=[\d.]+ -->"
+    r"`[^`]*`|\{\{[#=]?[\w-]*\}\}|</?[\w-]+(?: class=\"[^\"]*\")?>"
+    r"|<!-- @lecturer minutes=[\d.]+ -->"
 )
 _INSTRUCTION = re.compile(r"###|# *(noqa|fmt:|type:|NBVAL|@title)")  # comments that a program reads
 # A lone word in one of these calls or arguments is a name.

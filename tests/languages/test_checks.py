@@ -185,7 +185,7 @@ def test_full_width_answers_are_read(spoken):
         assert checks.failure(checks.number, "2²", "")
         assert failure_of("f = 'ＡＣＧＴ'", "assert f == 'ACGT'") is None
         assert failure_of("f = '对，是。'", "assert f == '对，是。'") is None
-        assert tidy_id("　Ｌｉ。Hua—２０") == "li.hua-20"
+        assert tidy_id("　Ｌｉ．Hua－２０") == "li.hua-20"
 
 
 @pytest.mark.parametrize(

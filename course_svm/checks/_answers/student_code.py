@@ -263,7 +263,7 @@ def quote(value: Any, longest: int = LONGEST_QUOTE) -> str:
     """A value as a student could type it, with its floats rounded, and cut short if it is long."""
     if isinstance(value, np.ndarray):
         text = f"np.array({_plain(value)})" if value.size < longest else ""
-        summary = "<" + say("an array of shape {shape}", shape=value.shape) + ">"
+        summary = say("<an array of shape {shape}>", shape=value.shape)
         return text if 0 < len(text) <= max(longest, width(summary)) else summary
     if isinstance(value, np.random.Generator):
         return "np.random.default_rng()"

@@ -8,8 +8,6 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from course_svm.checks._full_width import plain
-
 Data = dict[str, Any]
 
 
@@ -17,7 +15,7 @@ def tidy_id(student_id: object) -> str:
     """An id without letter case, spaces or full-width forms. Empty if this is not an id."""
     if isinstance(student_id, bool) or not isinstance(student_id, str | int):
         return ""
-    text = unicodedata.normalize("NFKC", plain(str(student_id))).casefold()
+    text = unicodedata.normalize("NFKC", str(student_id)).casefold()
     return "".join(letter for letter in text if letter.isprintable() and not letter.isspace())
 
 

@@ -104,6 +104,14 @@ class Kind(Enum):
         phrase("The code in {cells} imports a module that is not installed for the grader."),
         phrase("The code in {cells} imports something that was not found."),
     )
+    FULL_WIDTH = (
+        MISHAP,
+        phrase("The code in {cells} has the full-width character {typed!r} in place of {plain!r}."),
+        phrase(
+            "The code in {cells} did not run, since Python cannot read {typed!r}. Such characters "
+            "come from a Chinese input method. Switch to English input, and type {plain!r} instead."
+        ),
+    )
     OUT_OF_TIME = (
         MISHAP,
         phrase("Time ran out in {cells}, so that cell failed and the rest were run."),

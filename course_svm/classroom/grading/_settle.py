@@ -7,6 +7,7 @@ from collections.abc import Collection
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
+from course_svm.checks._full_width import first_slip, plain
 from course_svm.classroom._assignment.cells import grade_id, is_python, is_test, label
 from course_svm.classroom._assignment.questions import CellKey
 from course_svm.classroom._gradebook.notes import Kind, Note
@@ -67,6 +68,12 @@ def _settle_cells(rebuilt: Rebuilt, scoring: Collection[CellKey]) -> None:
         elif is_test(cell) and is_python(rebuilt.notebook):
             kinds += _forgive_warnings(cell, ours, theirs)
         rebuilt.notes += [Note(kind, label(cell)) for kind in kinds]
+        is_unread = any(error.ename == "SyntaxError" for error in errors(cell))
+        if is_unread and not is_test(cell) and (slip := first_slip(cell.source)):
+            _, (typed, *_) = slip
+            rebuilt.notes.append(
+                Note(Kind.FULL_WIDTH, label(cell), typed=typed, plain=plain(typed))
+            )
 
 
 def _spell_out_score(test: NotebookNode, is_scoring: bool) -> None:
