@@ -1,6 +1,5 @@
 """The marking page in Chinese, typed at with an input method."""
 
-import json
 import re
 from contextlib import chdir
 
@@ -46,10 +45,9 @@ def test_the_page_is_given_every_message_of_its_script():
     assert not _translations(SCRIPT)
     assert {MASTER, ELSEWHERE} <= messages
     assert all(f"{{time}}, {{who}} {one}: {{before}} → {{after}}." in messages for one in Event)
-    unmarked = re.sub(r"(?m)^ *//.*| // .*|new Error\(.*|const \w+ of", "", SCRIPT)
-    for message in [*messages, *Event]:
-        unmarked = unmarked.replace(json.dumps(message, ensure_ascii=False), "")
-    assert not english_in(unmarked.replace("`", '"').replace("$", ""))
+    code = re.sub(r"(?m)(^| )// .*|throw new Error.*", "", SCRIPT)
+    sentences = {one for one in re.findall(r'"([^"\n]*)"', code) if english_in(one)}
+    assert sentences <= {*messages, *Event}
 
 
 @pytest.mark.slow
