@@ -29,6 +29,7 @@ _OTHER_SHAPES = [
     Path.unit_regular_star(5).transformed(Affine2D().scale(0.75)),
 ]
 _SIGNS = [(1, "y = +1", _DISC, POSITIVE), (-1, "y = −1", _SQUARE, NEGATIVE)]
+_TUMOURS = (phrase("benign"), phrase("malignant"))  # classes that scikit-learn names
 _WORTH_A_STAMP = 10  # markers of one size
 _PLAIN_AREA, _SMALLEST_AREA, _LARGEST_AREA = 36.0, 24.0, 150.0  # in points squared
 _EXTRA_AREA = 1500.0  # shared among all markers, so that a crowd of support vectors stays readable
@@ -121,8 +122,9 @@ def _looks(classes: np.ndarray) -> list[tuple[Any, str, Path, str]]:
     values = classes.tolist()
     if set(values) <= {-1, 1}:
         return _SIGNS
+    shown = [say(value) if value in _TUMOURS else str(value) for value in values]
     # To matplotlib, dollar signs mean a formula, and a leading underscore means no entry.
-    texts = [str(value).replace("$", r"\$").replace("_", " ") for value in values]
+    texts = [name.replace("$", r"\$").replace("_", " ") for name in shown]
     shapes = cycle([_SQUARE, _DISC, *_OTHER_SHAPES])
     return list(zip(values, texts, shapes, cycle(CLASS_COLOURS), strict=False))
 

@@ -66,7 +66,7 @@ class Guess:
         return f"{before} {fold} > :not(summary) {{display: none}}" + "".join(
             f"{when} {fold}[open] > summary::after {{content: '{_in_css(say(note))}'; "
             f"color: {color}; display: block; margin: 0.4em 0; font-weight: normal; "
-            "font-style: italic}"
+            "font-style: italic; font-synthesis: none}"  # a script without italics stays upright
             for when, note, color in notes
         )
 
