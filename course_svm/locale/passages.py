@@ -68,7 +68,7 @@ def passages_in(cell_type: str, source: str) -> list[Passage]:
 
 def has_words(text: str) -> bool:
     text = FORMULA.sub(lambda one: " ".join(map("".join, WORDS_IN_A_FORMULA.findall(one[0]))), text)
-    return bool(re.search(r"(?<![\\\w])[A-Za-z][a-z]+\b", _NO_WORDS.sub("", text)))
+    return bool(re.search(r"(?<![\\\w])([A-Za-z][a-z]+|\d(st|nd|rd|th))\b", _NO_WORDS.sub("", text)))
 
 
 def _reworded_prose(source: str, reword: Reword) -> str:
@@ -89,7 +89,8 @@ def _reworded_code(source: str, reword: Reword) -> str:
         return starts[line - 1] + len(lines[line - 1].encode()[:byte].decode())
 
     edits = list(_comments(source, starts, reword))
-    for node, context in _strings(tree, ""):
+    names = _names_of_answers(tree)
+    for node, context in (one for one in _strings(tree, "") if one[0] not in names):
         start = place(node.lineno, node.col_offset)
         end = place(node.end_lineno or 0, node.end_col_offset or 0)
         is_long = bool(re.match(r'[rf]*"""', source[start:end]))
@@ -98,6 +99,13 @@ def _reworded_code(source: str, reword: Reword) -> str:
     for start, end, written in sorted(edits, reverse=True):
         source = source[:start] + written + source[end:]
     return source
+
+
+def _names_of_answers(tree: ast.Module) -> list[ast.expr | None]:
+    """The keys that a problem's `answers` returns are blanks in its model answers."""
+    found = [one for one in tree.body if getattr(one, "name", "") == "answers"]
+    tables = [node for one in found for node in ast.walk(one) if isinstance(node, ast.Dict)]
+    return [key for one in tables for key in one.keys if str(getattr(key, "value", "")).isalpha()]
 
 
 def _comments(source: str, starts: list[int], reword: Reword) -> Iterator[_Edit]:
@@ -166,7 +174,8 @@ def _field(field: ast.FormattedValue, context: str, reword: Reword) -> tuple[str
     for node, inner in _strings(field.value, context):
         if isinstance(node, ast.Constant):
             new = _reworded_text(Passage(str(node.value), kind="string"), inner, reword)
-            node.value, is_changed = new, is_changed or new != node.value
+            if new != node.value and repr(new) == f"'{new}'" and '"' not in new:
+                node.value, is_changed = new, True  # there Python 3.11 allows no escape or quote
     conversion = f"!{chr(field.conversion)}" if field.conversion > 0 else ""
     spec = "".join(
         _field(one, context, reword)[0] if isinstance(one, ast.FormattedValue) else one.value
@@ -179,7 +188,7 @@ def _field(field: ast.FormattedValue, context: str, reword: Reword) -> tuple[str
 
 def _reworded_text(passage: Passage, context: str, reword: Reword) -> str:
     text = passage.text
-    words = re.sub(r"\{\w+\}", "", text) if passage.kind == "f-string" else text
+    words = re.sub(r"\{\w+\}", "0", text) if passage.kind == "f-string" else text
     if not has_words(words):
         return text
     if re.search(r"\s", text):
