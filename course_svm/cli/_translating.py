@@ -22,6 +22,7 @@ def translations(
     from course_svm.classroom._course import installed
     from course_svm.locale import upkeep
     from course_svm.locale.catalogues import forms
+    from course_svm.locale.figures import label_files
 
     lectures, masters, left = installed.notebooks() / "lectures", installed.masters(), 0
     if not installed.has_editions():
@@ -35,6 +36,8 @@ def translations(
             typer.secho(f"{source.path}, for {message.locations[0][0]}", bold=True)
             typer.echo(textwrap.indent(forms(message.id)[-1], "  > "))
             typer.echo(textwrap.indent("\n".join(faults), "  "))
+    for path, content in label_files(language, lectures, masters).items() if update else ():
+        path.write_bytes(content)
     typer.echo(f"Passages to translate: {left}.")
     if left:
         raise typer.Exit(1)

@@ -158,6 +158,8 @@ def _literal(node: ast.Constant | ast.JoinedStr, context: str, reword: Reword, q
             text, fields[name], is_changed = f"{text}{{{name}}}", field, is_changed or has_changed
         elif isinstance(part, ast.Constant):
             text += str(part.value).replace("{", "{{").replace("}", "}}")
+    # A release fills in {{#id}} in the source, so that must stand there as it did.
+    text = re.sub(r"\{\{(\{\{[#=][\w-]*\}\})\}\}", r"\1", text)
     new = _reworded_text(Passage(text, kind="f-string"), context, reword)
     if new == text and not is_changed:
         return ""

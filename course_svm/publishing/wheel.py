@@ -51,8 +51,8 @@ def pack(course_files: Files) -> tuple[str, bytes]:
 
 
 def our_code() -> Files:
-    """The installed package, without its notebooks."""
-    return read_folder(_PACKAGE, ["_notebooks", "__pycache__", ".*"])
+    """The installed package, without its notebooks or the sources of its catalogues."""
+    return read_folder(_PACKAGE, ["_notebooks", "__pycache__", ".*", "*.po"])
 
 
 def _record(files: Files, own_name: str) -> bytes:

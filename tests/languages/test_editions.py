@@ -66,6 +66,11 @@ def blanked(source):
     return ast.dump(Blanking().visit(ast.parse(TransformerManager().transform_cell(source))))
 
 
+def markers_in(source):
+    """What a release looks for in the source itself."""
+    return sorted(re.findall(r"###.*|\{+[#=][\w-]*\}+|</?on-\w+>|\[\[|\]\]", source))
+
+
 @each_notebook
 def test_the_code_is_identical_once_strings_are_blanked_and_the_prose_agrees(language, path):
     ours, theirs = notebook_in(ENGLISH, path), notebook_in(language, path)
@@ -74,7 +79,7 @@ def test_the_code_is_identical_once_strings_are_blanked_and_the_prose_agrees(lan
         assert {**one, "source": ""} == {**other, "source": ""}
         if one.cell_type == "code":
             assert blanked(one.source) == blanked(other.source), one.id
-            assert re.findall("###.*", one.source) == re.findall("###.*", other.source), one.id
+            assert markers_in(one.source) == markers_in(other.source), one.id
         else:
             assert disagreements(one.source, other.source) == [], one.id
 

@@ -8,8 +8,9 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-# These run the kernel and carry every call to an answer, so they are never guarded.
-_MACHINERY = ("course_svm.checks.", "course_svm.classroom.")
+# These run the kernel and carry every call to an answer, or word a check's verdict, so they are
+# never guarded.
+_MACHINERY = ("course_svm.checks.", "course_svm.classroom.", "course_svm.locale.")
 
 
 def matching(words: Iterable[str], dotted: str) -> frozenset[str]:

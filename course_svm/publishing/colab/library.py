@@ -37,18 +37,15 @@ _TO_RUN_ALONE = (
     *("student/alone/", "student/sheet.py", "_files/folded.py", "checks/_outcome.py"),
     "locale/__init__.py",
 )
-_ALWAYS_SAID = ("library",)  # the other catalogues are named after the folder that they are for
+_ALWAYS_SAID = ("library.mo", "labels.json")  # any other catalogue is named after its folder
 _FOR_THE_GRADER = ("checks/_remote/", "__main__.py")
 _ANY_VERSION = ("ipywidgets",)  # JupyterLab needs a later one than the widgets themselves do
 
 
 def library_for(sources: list[str]) -> Files:
     starts = _TO_RUN_ALONE + tuple(start for part in _parts(sources) for start in part.paths)
-    catalogues = [
-        *_ALWAYS_SAID,
-        *(start.partition("/")[0] for start in starts if start.endswith("/")),
-    ]
-    starts += tuple(f"locale/{language()}/{name}.mo" for name in catalogues)
+    catalogues = [f"{start.partition('/')[0]}.mo" for start in starts if start.endswith("/")]
+    starts += tuple(f"locale/{language()}/{name}" for name in (*_ALWAYS_SAID, *catalogues))
     chosen = {
         path: content
         for path, content in _whole().items()

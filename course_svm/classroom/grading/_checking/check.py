@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -24,7 +23,7 @@ from course_svm.classroom._assignment.cells import (
     parse_notebook,
     read_notebook,
 )
-from course_svm.classroom._assignment.expansion import Expand, is_short, read_master
+from course_svm.classroom._assignment.expansion import Expand, is_short
 from course_svm.classroom._assignment.given import Assignment, Template, support_files, with_sources
 from course_svm.classroom._assignment.questions import (
     Outline,
@@ -36,7 +35,7 @@ from course_svm.classroom._assignment.questions import (
 )
 from course_svm.classroom._assignment.student_version import is_judged_later
 from course_svm.classroom._assignment.version import correction_of, version_of
-from course_svm.classroom._course import installed
+from course_svm.classroom._course import editions, installed
 from course_svm.classroom._course.files import Files
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._gradebook.notes import NeedsAttention, Note, without_scratch
@@ -174,10 +173,11 @@ def _assignment(
             raise CourseError(say(why, name=path.name))
         return None
     release, source = releases[file], masters[file]
-    read = (
-        partial(read_master, config=course.config if course else None) if hidden else read_notebook
-    )
-    master = read(source) if source and (hidden or source.is_file()) else None
+    master = None
+    if source and (hidden or source.is_file()):
+        master = parse_notebook(source.name, editions.of_file(source))
+        if hidden:
+            Expand(config=course.config if course else Config()).preprocess(master, {})
     tests = {grade_id(c): c.source for c in master.cells if is_test(c)} if master else {}
     graded = with_sources(release, tests if hidden else {})
     template = Template(file.stem, release, graded, master or master_for(release))
