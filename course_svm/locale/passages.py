@@ -45,7 +45,7 @@ _TAKE_NAMES = {
     *("color", "colors", "fc", "ec", "mec", "mfc", "facecolor", "edgecolor", "cmap", "bbox"),
     *("ha", "va", "loc", "axis", "xscale", "yscale", "set_xscale", "set_yscale", "aspect"),
     *("set_aspect", "textcoords", "xycoords", "weight", "linestyle", "where", "arrowprops"),
-    *("Symbol", "symbols", "symarray", "MatrixSymbol"),
+    *("Symbol", "symbols", "symarray", "MatrixSymbol", "press", "data"),
 }
 
 
