@@ -1,5 +1,6 @@
 """Both distributions build, work away from the checkout, and keep the solutions apart."""
 
+import io
 import os
 import shutil
 import subprocess
@@ -10,6 +11,8 @@ from pathlib import Path
 
 import nbformat
 import pytest
+
+from tests.languages.editions import content_in
 
 ROOT = Path(__file__).parent.parent
 MASTERS = sorted(ROOT.glob("assignments/source/*/*.ipynb"))
@@ -60,6 +63,16 @@ def test_the_student_archives_hold_no_solution_or_hidden_test(dist):
         assert [secret for secret in hidden if secret in everything] == []
 
 
+def test_the_student_archives_hold_chinese_releases_but_no_chinese_solution(dist):
+    files = dict(student_files(dist))
+    everything = "".join(as_text(*file) for file in files.items())
+    for master in MASTERS:
+        assert f"course_svm/_notebooks/assignments/editions/zh/{master.stem}/{master.name}" in files
+        assert not [name for name in files if name.endswith(f"zh/{master.stem}.po")]
+        hidden = secrets(io.StringIO(content_in("zh", master).decode()))
+        assert [secret for secret in hidden if secret in everything] == []
+
+
 def test_the_wheel_holds_the_splice_data_and_its_credit(dist):
     files = dict(student_files(dist))
     assert len(files["course_svm/data/splice.csv"].splitlines()) == 1 + 3190
@@ -93,3 +106,6 @@ def test_the_wheels_work_outside_the_checkout(dist, tmp_path):
     install("course_svm_instructor-*.whl")
     assert python("-m", "course_svm", "init", "course").returncode == 0
     assert len(list(tmp_path.glob("course/release/*/*.ipynb"))) == len(MASTERS)
+    assert python("-m", "course_svm", "init", "zh", "--language", "zh").returncode == 0
+    for name in ("source/ridge/ridge.ipynb", "release/ridge/ridge.ipynb", "lectures/start.ipynb"):
+        assert "的" in (tmp_path / "zh" / name).read_text(encoding="utf-8"), name

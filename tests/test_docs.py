@@ -19,7 +19,7 @@ from course_svm.practice import page
 from course_svm.practice.skills import Skill, all_skills
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 DOCS = "\n".join(one.read_text("utf-8") for one in PAGES)
 WIDGETS = (ROOT / "docs/widgets.md").read_text("utf-8")
 PROGRAM = typer.main.get_command(_app)

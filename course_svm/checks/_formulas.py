@@ -9,7 +9,8 @@ from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._packed.recorded import Formula
 from course_svm.checks._values import require_present
-from course_svm.checks._wording import in_a_row, say
+from course_svm.checks._wording import say
+from course_svm.locale import in_a_row
 
 MOST_LINES = 50
 

@@ -70,6 +70,6 @@ def _mistake(typed: list[str]) -> Mistake:
         "input method, or from pasted text. Switch to English input, type {plain} instead, and run "
         "the cell again.",
         typed=listing(theirs),
-        plain=listing(right),
+        plain=listing(list(dict.fromkeys(right))),
     )
     return Mistake(say("Full-width character"), hint, id="full-width-character")

@@ -12,8 +12,8 @@ from course_svm.checks._answers.student_code import quote, vouched
 from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._outcome import Mistake
 from course_svm.checks._values import require_present
-from course_svm.checks._wording import in_a_row, say
-from course_svm.locale import phrase
+from course_svm.checks._wording import say
+from course_svm.locale import in_a_row, phrase
 
 Reasons = Mapping[str, str | Mistake]
 

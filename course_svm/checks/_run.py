@@ -28,7 +28,8 @@ from course_svm.checks._answers.student_code import (
 from course_svm.checks._clues.findings import Finding, Pattern, sentences
 from course_svm.checks._failures import CheckError, Failure, NotAttempted, WrongAnswer
 from course_svm.checks._outcome import JUDGED_LATER, MIME_TYPE, VARIABLE, Outcome
-from course_svm.checks._wording import in_a_row, say, width
+from course_svm.checks._wording import say, width
+from course_svm.locale import in_a_row
 
 LONGEST_MESSAGE = 490  # columns, to which the clues and the quoted call are fitted
 ROOM_FOR_CALL = 160  # characters that only the first clue may take from the quoted call

@@ -13,8 +13,8 @@ from course_svm.checks._clues.findings import sentences
 from course_svm.checks._failures import NotAttempted, WrongAnswer, require
 from course_svm.checks._full_width import plain
 from course_svm.checks._outcome import Mistake
-from course_svm.checks._wording import in_a_row, say
-from course_svm.locale import phrase
+from course_svm.checks._wording import say
+from course_svm.locale import in_a_row, phrase
 
 TOLERANCE = 1e-6
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
 from course_svm import locale
+from course_svm.locale import is_wide
 
 
 def say(english: str, /, **blanks: object) -> str:
@@ -27,15 +28,6 @@ def pieces(english: str, blanks: Mapping[str, object]) -> Iterator[tuple[str, st
 def _gap(ours: str, theirs: str) -> str:
     """A wide letter keeps its distance from code or a number."""
     return " " if ours.isalpha() and is_wide(ours) and theirs.strip() and theirs.isascii() else ""
-
-
-def in_a_row(*sentences: str) -> str:
-    """A wide full stop brings its own space."""
-    return "".join(one + " " * (not is_wide(one[-1])) for one in sentences if one).strip()
-
-
-def is_wide(letter: str) -> bool:
-    return unicodedata.east_asian_width(letter) in ("W", "F")
 
 
 def width(text: str) -> int:

@@ -14,7 +14,7 @@ from course_svm._errors import CourseError
 from course_svm.classroom._course import editions, installed
 from course_svm.classroom.grading._running.sandbox.launch import head_start
 from course_svm.cli._grading import _console, _printable, _table
-from course_svm.locale import language_of, record_language, say, speaking
+from course_svm.locale import in_a_row, language_of, record_language, say, speaking
 
 app = typer.Typer()
 
@@ -238,7 +238,7 @@ def update(
     _list(say("Corrected files:"), replaced)
     if done.rivals:
         advice = Note(Kind.TWO_VERSIONS, *done.rivals).for_student(names)
-        typer.secho(_printable(advice + " " + say("Both were kept.")), fg="yellow", bold=True)
+        typer.secho(_printable(in_a_row(advice, say("Both were kept."))), fg="yellow", bold=True)
     if done.copy:
         typer.echo(say("Your notebook as it was is now {copy}.", copy=done.copy))
         typer.echo(

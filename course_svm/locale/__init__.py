@@ -9,6 +9,7 @@ runs elsewhere, as at grading, is told by an environment variable.
 
 import gettext
 import os
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -42,6 +43,15 @@ def listing(items: list[str]) -> str:
     if len(items) < 2:
         return "".join(items)
     return say("{others} and {last}", others=say(", ").join(items[:-1]), last=items[-1])
+
+
+def in_a_row(*sentences: str) -> str:
+    """A wide full stop brings its own space."""
+    return "".join(one + " " * (not is_wide(one[-1])) for one in sentences if one).strip()
+
+
+def is_wide(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) in ("W", "F")
 
 
 def language(folder: Path | None = None) -> str:

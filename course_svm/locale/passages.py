@@ -33,6 +33,7 @@ _BETWEEN_PARAGRAPHS = re.compile(
         | \n? ^===[ ].*[ ]===$ \n*
         | \n? <!--[ ]*@(?:question|part|for|after|alone)\b[^>]*--> \n* )+ )"""
 )
+_WORD = re.compile(r"(?<![\\\w])([A-Za-z][a-z]+|\d(st|nd|rd|th))\b")
 _NO_WORDS = re.compile(
     r"`[^`]*`|\{\{[#=]?[\w-]*\}\}|</?[\w-]+(?: class=\"[^\"]*\")?>"
     r"|<!-- @lecturer minutes=[\d.]+ -->"
@@ -68,7 +69,7 @@ def passages_in(cell_type: str, source: str) -> list[Passage]:
 
 def has_words(text: str) -> bool:
     text = FORMULA.sub(lambda one: " ".join(map("".join, WORDS_IN_A_FORMULA.findall(one[0]))), text)
-    return bool(re.search(r"(?<![\\\w])([A-Za-z][a-z]+|\d(st|nd|rd|th))\b", _NO_WORDS.sub("", text)))
+    return bool(_WORD.search(_NO_WORDS.sub("", text)))
 
 
 def _reworded_prose(source: str, reword: Reword) -> str:

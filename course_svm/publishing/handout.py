@@ -8,7 +8,7 @@ import nbformat
 from nbconvert.preprocessors import ClearOutputPreprocessor
 from traitlets.config import Config
 
-from course_svm.classroom._assignment.cells import parse_notebook
+from course_svm.classroom._assignment.cells import whole_notebook
 from course_svm.classroom._assignment.gate import released_files
 from course_svm.classroom._assignment.generate import remembered
 from course_svm.classroom._assignment.links import relinked_files
@@ -76,7 +76,7 @@ def clean_lectures(folder: Path, config: Config) -> Files:
     """The folder's files, less what the instructor's own runs left in the notebooks."""
     files = lecture_files(folder, config)
     for name in (name for name in files if name.endswith(".ipynb")):
-        notebook, _ = ClearOutputPreprocessor().preprocess(parse_notebook(name, files[name]), {})
+        notebook, _ = ClearOutputPreprocessor().preprocess(whole_notebook(name, files[name]), {})
         notebook.metadata.pop("widgets", None)
         files[name] = nbformat.writes(notebook).encode()
     return files

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.cells import parse_notebook
+from course_svm.classroom._assignment.cells import whole_notebook
 from course_svm.classroom._assignment.gate import BACKUPS, Gate, refuse
 from course_svm.classroom._course import editions
 from course_svm.classroom._course.files import Files, read_folder
@@ -91,7 +91,7 @@ def lecture_files(folder: Path, config: Config | None = None) -> Files:
 def read_lecture(path: Path) -> NotebookNode:
     """A lecture that is about to be published, and so must not be a master."""
     refuse(Gate(Config()).stops({path.name: path.read_bytes()}), path.parent, _ADVICE)
-    return parse_notebook(path.name, editions.of_file(path))
+    return whole_notebook(path.name, editions.of_file(path))
 
 
 def run(path: Path) -> NotebookNode:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from course_svm.checks._outcome import Result
-from course_svm.locale import phrase, say
+from course_svm.locale import in_a_row, phrase, say
 
 
 class Standing(Enum):
@@ -77,4 +77,6 @@ class Sheet:
             said.append(
                 phrase("These are the visible checks. The grader may run hidden ones as well.")
             )
-        return " ".join(say(one, earned=earned, maximum=maximum, awaited=awaited) for one in said)
+        return in_a_row(
+            *(say(one, earned=earned, maximum=maximum, awaited=awaited) for one in said)
+        )

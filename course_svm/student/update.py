@@ -39,7 +39,7 @@ from course_svm.classroom._gradebook.work import Rebuilt
 from course_svm.classroom.grading._checking.check import in_students_words
 from course_svm.classroom.grading._rebuilding.match import match
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild
-from course_svm.locale import phrase, say
+from course_svm.locale import in_a_row, phrase, say
 from course_svm.student.corrections import (
     Correction,
     Offer,
@@ -132,7 +132,7 @@ def _accepted(path: Path, mine: NotebookNode, source: Path | None) -> tuple[Corr
             )
         )
     if offer is Offer.OTHER_PROBLEM:
-        raise CourseError(say(OTHER_PROBLEM, source=name) + " " + say("Nothing was changed."))
+        raise CourseError(in_a_row(say(OTHER_PROBLEM, source=name), say("Nothing was changed.")))
     if offer is Offer.UNKNOWN and not source:
         raise CourseError(
             say(

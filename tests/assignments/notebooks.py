@@ -8,7 +8,8 @@ from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 
-from course_svm.classroom._assignment.expansion import read_master
+from course_svm.classroom._assignment.cells import read_notebook
+from course_svm.classroom._assignment.expansion import Expand
 from tests.checks.cells import Cells
 
 COURSE = Path(__file__).parents[2] / "assignments"
@@ -49,6 +50,10 @@ class Cell:
 
 def path_of(assignment, version="source", course=COURSE):
     return course / version / assignment / f"{assignment}.ipynb"
+
+
+def read_master(path):
+    return Expand().preprocess(read_notebook(path), {})[0]
 
 
 @cache

@@ -16,6 +16,7 @@ from course_svm.classroom._assignment.new_course import create_course
 from course_svm.classroom._course import installed
 from course_svm.classroom._lms.release import release
 from course_svm.classroom.grading._grade import grade
+from course_svm.locale import speaking
 from course_svm.publishing.colab.write import write_colab
 from course_svm.student.check_sheet import check_sheet
 from tests.assignments.notebooks import ASSIGNMENTS, attempts_at, cells_of, path_of
@@ -48,6 +49,13 @@ def model_answers(name):
     return {cell.id: cell.source for cell in cells_of(name) if cell.is_answer}
 
 
+@pytest.fixture(scope="session")
+def chinese(tmp_path_factory):
+    with speaking("zh"):
+        write_colab(None, path := tmp_path_factory.mktemp("colab") / "zh.zip")
+    return notebooks_in(path)
+
+
 def test_this_python_has_nothing_of_ours(tmp_path):
     done = subprocess.run([PYTHON, "-c", "import course_svm"], cwd=tmp_path, capture_output=True)
     assert b"No module named 'course_svm'" in done.stderr
@@ -59,6 +67,15 @@ def test_a_lecture_runs_without_a_warning(ours, name, tmp_path):
     assert errors(ran) == []
     assert [one.text for one in outputs(ran) if one.get("name") == "stderr"] == []
     assert [printed(cell) for cell in ran.cells if cell.id == "course-svm-set-up"] == ["Ready.\n"]
+
+
+@pytest.mark.parametrize("name", ["one_class", "practice", "first_svm"])
+def test_a_chinese_notebook_runs_without_a_chinese_font(name, chinese, tmp_path, monkeypatch):
+    """Matplotlib would warn of each empty box."""
+    monkeypatch.setenv("COURSE_SVM_FONT", "none")
+    ran = run_all(chinese[name], tmp_path, PYTHON)
+    assert errors(ran) == [] and "准备就绪。\n" in map(printed, ran.cells)
+    assert [one.text for one in outputs(ran) if one.get("name") == "stderr"] == []
 
 
 @pytest.mark.parametrize("name", sampled(ASSIGNMENTS))

@@ -10,9 +10,19 @@ from typer.testing import CliRunner
 from course_svm import locale
 from course_svm.classroom._course import installed
 from course_svm.cli import _app
-from course_svm.locale import language, language_of, listing, say, say_count, speaking, upkeep
+from course_svm.locale import (
+    figures,
+    language,
+    language_of,
+    listing,
+    say,
+    say_count,
+    speaking,
+    upkeep,
+)
 from course_svm.locale.agreement import disagreements
 from course_svm.locale.catalogues import entries, known_in, read, translated
+from course_svm.locale.figures import label_files
 from course_svm.locale.passages import passages_in, reworded
 from tests.assignments.notebooks import COURSE
 from tests.languages.editions import TRANSLATED
@@ -91,7 +101,7 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setattr(installed, "notebooks", lambda: tmp_path)
     monkeypatch.setattr(installed, "masters", lambda: tmp_path / "assignments")
     monkeypatch.setattr(upkeep, "_PACKAGE", tmp_path / "package")
-    for module in (upkeep, locale):
+    for module in (upkeep, locale, figures):
         monkeypatch.setattr(module, "CATALOGUES", tmp_path / "package/locale")
     locale.translations.cache_clear()
     yield tmp_path
@@ -181,6 +191,12 @@ def test_what_is_shown_is_what_the_catalogues_say(code):
             compiled = source.path.with_suffix(".mo")
             advice = f"Run: course-svm translations {code} --update"
             assert compiled.read_bytes() == source.files(current)[compiled], advice
+
+
+@pytest.mark.parametrize("code", TRANSLATED)
+def test_the_list_of_labels_is_not_stale(code):
+    for path, content in label_files(code, COURSE.parent / "lectures", COURSE).items():
+        assert path.read_bytes() == content, f"Run: course-svm translations {code} --update"
 
 
 def test_no_message_is_put_together_before_it_is_translated():

@@ -164,7 +164,9 @@ def test_a_colab_notebook_speaks_chinese_alone_and_is_graded(course, tmp_path):
     nbformat.write(ran, folder / "first_svm.ipynb")
     with chdir(course.root):
         [status] = grade(course, "first_svm")
-    assert status.auto_score == sum(float(row[2].split()[0]) for row in rows if row[2][0].isdigit())
+    assert status.score_so_far == sum(
+        float(row[2].split()[0]) for row in rows if row[2][0].isdigit()
+    )
 
 
 @pytest.mark.slow

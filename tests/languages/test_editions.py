@@ -29,7 +29,7 @@ from tests.assignments.notebooks import (
     path_of,
 )
 from tests.assignments.release import generate, release_in
-from tests.assignments.test_assignments import mistakes_in, solution_regions
+from tests.assignments.test_assignments import COSTLY, VERY_COSTLY, mistakes_in, solution_regions
 from tests.languages.editions import (
     LECTURES,
     MASTERS,
@@ -151,7 +151,7 @@ def test_the_release_runs_cleanly_with_the_right_answers(language, assignment):
 def attempts():
     for assignment in ASSIGNMENTS:
         for position, attempt in enumerate(attempts_at(assignment)):
-            marks = [pytest.mark.slow] if position or assignment == "large_data" else []
+            marks = [pytest.mark.slow] if position or assignment in COSTLY | VERY_COSTLY else []
             yield pytest.param(
                 assignment, attempt, id=f"{assignment}: {attempt['name']}", marks=marks
             )

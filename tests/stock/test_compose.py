@@ -10,14 +10,14 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
 from course_svm._errors import CourseError
-from course_svm.classroom._assignment.expansion import Expand, read_master
+from course_svm.classroom._assignment.expansion import Expand
 from course_svm.classroom._assignment.expansion.problems import refuse_shared_answers
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.folder import Course
 from course_svm.classroom._stock.catalogue import Catalogue
 from course_svm.classroom._stock.compose import compose
 from course_svm.cli import _app
-from tests.assignments.notebooks import cells_in, execute
+from tests.assignments.notebooks import cells_in, execute, read_master
 from tests.grading.toy import cell, master_cells, write_master
 
 

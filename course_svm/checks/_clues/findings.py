@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from course_svm.checks._wording import in_a_row, say
-from course_svm.locale import phrase
+from course_svm.checks._wording import say
+from course_svm.locale import in_a_row, phrase
 
 
 class Pattern(Enum):

@@ -23,8 +23,8 @@ from course_svm.checks._packed.recorded import Formula
 from course_svm.checks._symbolic.points import Point, random_point, value_at
 from course_svm.checks._symbolic.sums import BadIndex, symbols_in, with_shapes
 from course_svm.checks._values import require_present
-from course_svm.checks._wording import in_a_row, say
-from course_svm.locale import phrase
+from course_svm.checks._wording import say
+from course_svm.locale import in_a_row, phrase
 
 POINTS = 16
 MATRIX_POINTS = 4  # each one has many random entries, and takes longer

@@ -23,11 +23,11 @@ from traitlets.config import Config
 from course_svm.checks import _outcome
 from course_svm.checks._full_width import mistyped
 from course_svm.checks._outcome import LINE_OF_CODE, WITHHELD, Outcome
-from course_svm.checks._wording import is_wide, say
+from course_svm.checks._wording import say
 from course_svm.classroom._assignment.cells import Cells, is_editable
 from course_svm.classroom._assignment.regions import Kind, SplitCell, parse
 from course_svm.classroom._gradebook import first_release
-from course_svm.locale import language, translations
+from course_svm.locale import is_wide, language, translations
 
 Phrase = tuple[str, ...]  # the fixed parts of a text, between which stand its blanks
 

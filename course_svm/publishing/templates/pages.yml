@@ -18,6 +18,9 @@ jobs:
         run: |
           wheel=$(find .github -name 'course_svm-*.whl' | sort | tail -n 1)
           python -m pip install "${wheel:-.}[site]"
+      - name: Install a font for the figures of a Chinese course
+        if: hashFiles('.course-svm.language') != ''
+        run: sudo apt-get update && sudo apt-get install -y fonts-noto-cjk
       - run: course-svm site _site
       - uses: actions/upload-pages-artifact@v5
         with:

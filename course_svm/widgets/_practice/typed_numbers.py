@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from course_svm.locale import listing, say, say_count
+from course_svm.locale import in_a_row, listing, say, say_count
 
 MAX_CHARACTERS = 300
 
@@ -62,7 +62,7 @@ def read_numbers(text: str, name: str, count: int | None, hint: str = "") -> lis
             given=len(words),
         )
         advice = say("Commas and spaces separate numbers, so one and a half is 3/2 or 1.5.")
-        raise ValueError(f"{problem} {advice} {hint}".rstrip())
+        raise ValueError(in_a_row(problem, advice, hint))
     return numbers or None
 
 

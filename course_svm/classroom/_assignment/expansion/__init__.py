@@ -8,7 +8,6 @@ from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
-from traitlets.config import Config
 
 from course_svm.classroom._assignment.cells import is_helpers, is_key, is_python, read_notebook
 from course_svm.classroom._assignment.expansion.helpers import copy_helpers
@@ -44,8 +43,3 @@ def read_numbered(path: Path, medium: Medium = Medium.SCREEN) -> NotebookNode:
     number(master.cells)
     state_points(master.cells)
     return master
-
-
-def read_master(path: Path, config: Config | None = None) -> NotebookNode:
-    """A master, written out in full."""
-    return Expand(config=config or Config()).preprocess(read_notebook(path), {})[0]

@@ -22,6 +22,7 @@ from course_svm.classroom._assignment.cells import (
     label,
     parse_notebook,
     read_notebook,
+    whole_notebook,
 )
 from course_svm.classroom._assignment.expansion import Expand, is_short
 from course_svm.classroom._assignment.given import Assignment, Template, support_files, with_sources
@@ -175,7 +176,7 @@ def _assignment(
     release, source = releases[file], masters[file]
     master = None
     if source and (hidden or source.is_file()):
-        master = parse_notebook(source.name, editions.of_file(source))
+        master = whole_notebook(str(source), editions.of_file(source))
         if hidden:
             Expand(config=course.config if course else Config()).preprocess(master, {})
     tests = {grade_id(c): c.source for c in master.cells if is_test(c)} if master else {}
