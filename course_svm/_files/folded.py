@@ -18,6 +18,7 @@ from course_svm._errors import CourseError
 from course_svm.locale import say
 
 CONTENTS = "contents.json"  # in the zip
+LIBRARY = "library.zip"  # in it too. Compressed as a whole, its many small files take less room
 BESIDE = "beside"  # the zip's folder of files that belong beside the notebook
 TABLE = "table-of-points"  # the name of the last cell, which stands for nothing in the release
 MOST_CHARACTERS = 20_000_000  # of the cells, once they are unfolded
@@ -35,6 +36,7 @@ def _unpack_course(packed):
             del sys.modules[name]
         sys.path.insert(0, tempfile.mkdtemp(prefix="course-svm-"))
         zipfile.ZipFile(io.BytesIO(base64.b64decode(packed.split(":")[1]))).extractall(sys.path[0])
+        zipfile.ZipFile(sys.path[0] + "/{LIBRARY}").extractall(sys.path[0])
     import course_svm.student.alone
 
     course_svm.packed = packed

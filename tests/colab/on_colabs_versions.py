@@ -74,7 +74,7 @@ def test_a_chinese_notebook_runs_without_a_chinese_font(name, chinese, tmp_path,
     """Matplotlib would warn of each empty box."""
     monkeypatch.setenv("COURSE_SVM_FONT", "none")
     ran = run_all(chinese[name], tmp_path, PYTHON)
-    assert errors(ran) == [] and "准备就绪。\n" in map(printed, ran.cells)
+    assert errors(ran) == [] and "准备就绪。\n" in [one.get("text") for one in outputs(ran)]
     assert [one.text for one in outputs(ran) if one.get("name") == "stderr"] == []
 
 

@@ -45,7 +45,9 @@ def handed_out(course):
 def carried_by(notebook):
     [packed] = re.findall(r'zip-1:(.*)"', "\n".join(cell.source for cell in notebook.cells))
     with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+        files = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(io.BytesIO(files.pop(folded.LIBRARY))) as library:
+        return files | {name: library.read(name) for name in library.namelist()}
 
 
 def lecture(course, *cells):

@@ -25,7 +25,7 @@ from course_svm.publishing.colab.write import LARGE_KB, write_colab
 from course_svm.publishing.next_term import Fate, next_term
 from tests.assignments.release import release_in
 from tests.browser import run_notebook
-from tests.colab.editors import errors, filled, notebooks_in, printed, run_all, table_of
+from tests.colab.editors import errors, filled, notebooks_in, outputs, run_all, table_of
 from tests.grading import toy
 from tests.languages.editions import english_in, master_in
 from tests.publishing.lecture import raw_markup, run, typeset, write_lectures
@@ -148,7 +148,7 @@ def test_the_site_is_chinese_and_finds_a_word_of_two_characters(course, page, tm
         text = (tmp_path / f"site/{name}.html").read_text(encoding="utf-8")
         assert 'lang="zh-CN"' in text and raw_markup(text) == []
     page.goto(f"{(tmp_path / 'site/search.html').as_uri()}?q=松弛")
-    page.locator("#search-results a[href^='one_class.html']").first.wait_for()
+    page.locator("#search-results a[href*='one_class.html']").first.wait_for()
 
 
 @pytest.mark.slow
@@ -159,7 +159,7 @@ def test_a_colab_notebook_speaks_chinese_alone_and_is_graded(course, tmp_path):
     ran = run_all(filled(notebook, answers | {"scores": "scores = X @ w"}), tmp_path)
     rows, below = table_of(ran)
     assert errors(ran) == [] and english_in(prose(ran) + below + str(rows)) == []
-    assert "准备就绪。\n" in map(printed, ran.cells)
+    assert "准备就绪。\n" in [one.get("text") for one in outputs(ran)]
     (folder := course.submitted("first_svm", "ada")).mkdir(parents=True)
     nbformat.write(ran, folder / "first_svm.ipynb")
     with chdir(course.root):

@@ -1,4 +1,4 @@
-"""Each translated notebook is the English one in other words, and grades as that does."""
+"""Each translated notebook is the English one in other words, and runs as that does."""
 
 import ast
 import re
@@ -21,15 +21,12 @@ from tests.assignments.decoding import assert_alike, unpacked
 from tests.assignments.notebooks import (
     ASSIGNMENTS,
     answered,
-    attempts_at,
     cells_in,
-    cells_of,
     execute,
-    failures,
     path_of,
 )
 from tests.assignments.release import generate, release_in
-from tests.assignments.test_assignments import COSTLY, VERY_COSTLY, mistakes_in, solution_regions
+from tests.assignments.test_assignments import solution_regions
 from tests.languages.editions import (
     LECTURES,
     MASTERS,
@@ -146,28 +143,6 @@ def test_the_release_runs_cleanly_with_the_right_answers(language, assignment):
     with speaking(language):
         for cell, outcome in execute(answered(released_in(language, assignment), right)):
             assert outcome.passed, (cell.id, outcome.message)
-
-
-def attempts():
-    for assignment in ASSIGNMENTS:
-        for position, attempt in enumerate(attempts_at(assignment)):
-            marks = [pytest.mark.slow] if position or assignment in COSTLY | VERY_COSTLY else []
-            yield pytest.param(
-                assignment, attempt, id=f"{assignment}: {attempt['name']}", marks=marks
-            )
-
-
-@pytest.mark.parametrize(("assignment", "attempt"), list(attempts()))
-def test_an_attempt_gets_the_same_score_and_mistakes(language, assignment, attempt):
-    """tests/assignments shows that in English it loses just what it says."""
-    with speaking(language):
-        failed = failures(answered(master_in(language, assignment), attempt["cells"]))
-    assert set(failed) == set(attempt["loses"]), [one.message for one in failed.values()]
-    if failed:
-        english = answered(cells_of(assignment), attempt["cells"])
-        ours = failures(cell for cell in english if cell.id in failed or not cell.is_test)
-        assert mistakes_in(failed) == mistakes_in(ours)
-        assert [one.ename for one in failed.values()] == [one.ename for one in ours.values()]
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ import json
 import re
 from typing import Any
 from urllib.parse import unquote
+from zipfile import ZIP_STORED
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -93,7 +94,7 @@ def standing_alone(
     )
     closing = _text("closing", say(_CLOSING))
     contents["prose"] = prose | {folded.key_of(cell.source): "" for cell in (opening, closing)}
-    packed = library | inside(folded.BESIDE, carried)
+    packed = {folded.LIBRARY: zipped(library, ZIP_STORED)} | inside(folded.BESIDE, carried)
     packed[folded.CONTENTS] = json.dumps(contents).encode()
     set_up = _code("set-up", folded.set_up(zipped(packed)))
     place = _below_the_title(notebook.cells)
