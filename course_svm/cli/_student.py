@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
+from course_svm import locale
 from course_svm._errors import CourseError
 from course_svm.classroom._course import editions, installed
 from course_svm.classroom.grading._running.sandbox.launch import head_start
@@ -162,6 +163,7 @@ def _fill(folder: Path, language: str) -> None:
 
 @app.command(rich_help_panel="For students")
 def check(
+    context: typer.Context,
     notebook: Path,
     hidden: Annotated[
         bool, typer.Option("--all", help="Run the hidden tests too. This needs the masters.")
@@ -171,6 +173,7 @@ def check(
     head_start()
     from course_svm.student.check_sheet import check_sheet
 
+    context.with_resource(speaking(locale.language(notebook.resolve().parent)))
     sheet, console = check_sheet(notebook, hidden), _console()
     table = _table(say("Question"), say("Result"), say("Points"))
     for row in sheet.rows:
@@ -192,6 +195,7 @@ def check(
 
 @app.command(rich_help_panel="For students")
 def update(
+    context: typer.Context,
     mine: Annotated[Path, typer.Argument(help="The notebook that holds your work.")],
     corrected: Annotated[
         Path | None,
@@ -206,6 +210,7 @@ def update(
     from course_svm.classroom._gradebook.notes import Kind, Note
     from course_svm.student.update import update
 
+    context.with_resource(speaking(locale.language(mine.resolve().parent)))
     done = update(mine, corrected)
     names = {name: in_plain_text(words) for name, words in done.names.items()}
     if done.copy:

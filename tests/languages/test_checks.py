@@ -193,7 +193,7 @@ def test_full_width_answers_are_read(spoken):
     [
         ("w = [1，2]", "`，`", "`,`"),
         ("def w（x）：\n    return x", "`（`, `）` and `：`", "`(`, `)` and `:`"),
-        ("# 选项，\nb = '，'\nw = “AC”", "`“` and `”`", '`"` and `"`'),
+        ("# 选项，\nb = '，'\nw = “AC”", "`“` and `”`", '`"`'),
         ('w = "AC”', "`”`", '`"`'),
         ("b，w ＝ 1。5, ２", "`，`, `＝`, `。` and `２`", "`,`, `=`, `.` and `2`"),
         ("def w():\n　　return 1", "a full-width space", "a plain space"),

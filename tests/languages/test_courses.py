@@ -82,6 +82,10 @@ def test_a_workspace_remembers_its_language_and_a_change_of_it_loses_no_work(tmp
     assert language_of(folder) == "en" and list(filter(is_chinese, notebooks)) == begun
     assert [path.read_bytes() for path in begun] == work
 
+    record_language(tmp_path, "zh")  # it is the notebook's folder that counts
+    assert "Your own cells: 1." in run(tmp_path, "update", begun[0])
+    assert not is_chinese(begun[0]) and "mine = 1" in begun[0].read_text(encoding="utf-8")
+
 
 def test_a_course_and_a_handout_keep_their_one_language(tmp_path, enter, monkeypatch):
     course = toy.toy_course(tmp_path / "course")
