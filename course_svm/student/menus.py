@@ -15,7 +15,7 @@ _SETTINGS = "@jupyterlab/translation-extension:plugin"
 def use_language_pack(language: str) -> None:
     """Only for the JupyterLab that this process starts. Without a pack, its menus are English."""
     packs = sorted(entry_points(group="jupyterlab.languagepack").names)
-    if pack := next((one for one in packs if one.partition("_")[0] == language), None):
+    if pack := next((one for one in packs if f"{one}_".startswith(f"{language}_")), None):
         folder = Path(jupyter_runtime_dir(), f"course-svm-{language}")
         defaults = json.dumps({_SETTINGS: {"locale": pack}}).encode()
         write_whole(folder / "labconfig" / "default_setting_overrides.json", defaults)

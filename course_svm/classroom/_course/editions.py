@@ -10,13 +10,13 @@ from course_svm.locale import CATALOGUES, ENGLISH, language, languages
 
 def named(typed: str) -> str:
     """The language that `zh`, `ZH` or `zh-CN` stands for."""
-    code = typed.strip().casefold().replace("_", "-")
-    code = code.removesuffix("-cn").removesuffix("-hans")
-    if code not in languages():
+    known = {code.casefold(): code for code in languages()}
+    code = typed.strip().casefold().replace("-", "_").removesuffix("_cn").removesuffix("_hans")
+    if code not in known:
         raise CourseError(
             f"There is no edition in {typed!r}. Choose from: {', '.join(languages())}."
         )
-    return code
+    return known[code]
 
 
 def of_file(path: Path) -> bytes:

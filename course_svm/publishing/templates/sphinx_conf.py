@@ -11,7 +11,7 @@ from course_svm.locale import say
 
 # Sphinx has its own words for some languages under the name of a country, such as zh_CN.
 _country = get_global("likely_subtags").get(locale.language(), "").rpartition("_")[2]
-language = "en" if locale.language() == "en" else f"{locale.language()}_{_country}"
+language = "en" if locale.language() == "en" else f"{locale.language()}_{_country}".strip("_")
 
 project = html_title = say("Support vector machines")
 extensions = ["myst_nb"]
