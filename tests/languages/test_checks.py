@@ -152,8 +152,8 @@ def test_graded_work_is_told_as_much_as_in_english_and_no_spy_more(tmp_path):
     smuggling.assert_withheld(course, spies)
     told = {
         "slips": "echo 中，即所在单元格的第 3 行：return [2, 4][size - 1] IndexError: …",
-        "halves": "结果是 …，但应该是 2。检查所做的调用是 echo(1)",
-        "caps": "但应该是 32。检查所做的调用是 echo('GATTACA and more')",
+        "halves": "结果是 …，但应该是 2。检查时是这样调用的：echo(1)",
+        "caps": "但应该是 32。检查时是这样调用的：echo('GATTACA and more')",
     }
     for student, words in told.items():
         assert words.replace(" ", "") in re.sub(r"[\s`]", "", smuggling.words(course, student))

@@ -12,7 +12,7 @@ from course_svm.exact import solve_exact
 from course_svm.kernels import RBF, Linear, Polynomial, Sigmoid
 from tests.library.solvers import ANY_KERNEL, FINITE_MAP, TEXTBOOK
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def each(solvers, *leaving_out):

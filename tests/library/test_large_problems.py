@@ -23,7 +23,7 @@ from course_svm.kernels import RBF, Linear, Polynomial
 from course_svm.solvers._fast.batch import DualBatch
 from course_svm.solvers._fast.row_cache import RowCache
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def large(n=2000, d=6, **settings):

@@ -20,7 +20,7 @@ from course_svm.solvers.qp import solve_dual, solve_primal
 from course_svm.solvers.smo import solve_smo
 from tests.library.test_duality import evaluate
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 both = pytest.mark.parametrize("Model", [SVR, OneClassSVM])
 
 

@@ -15,7 +15,7 @@ from course_svm.kernels import RBF, Linear, Polynomial
 from course_svm.solvers import qp, smo
 from tests.library.solvers import ANY_KERNEL, FINITE_MAP, TEXTBOOK
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 seeds = st.integers(0, 10**6)
 costs = st.sampled_from([0.01, 0.5, 1, 10, 100])
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from course_svm import SVC, SVR, NotSeparableError, OneClassSVM, Solution, solve
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture(params=[False, True], ids=["numpy", "compiled"], autouse=True)

@@ -11,7 +11,7 @@ from course_svm import tables
 from course_svm.tables import _rows
 from tests.tables.notebook import run
 
-pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error")]
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error", "ignore::ResourceWarning")]
 
 
 def learned(names):

@@ -1,5 +1,7 @@
 """Widgets in a real JupyterLab, with a real mouse and keys. Few tests, because starting is slow."""
 
+from contextlib import suppress
+
 import nbformat
 import numpy as np
 import pytest
@@ -274,5 +276,9 @@ def test_a_finger_drags_adds_and_deletes_points_and_scrolls_past_them(jupyter_la
         swipe([-3, -2], [-3, 2])
         page.wait_for_function(f"{top} < {before - 50}")
         cell.get_by_label("a click").select_option("deletes")
-        page.touchscreen.tap(*on_page(cell, twin, [3.3, -1]))
+        for _ in range(5):  # a tap only stops a page that is still gliding
+            page.touchscreen.tap(*on_page(cell, twin, [3.3, -1]))
+            with suppress(AssertionError):
+                expect(cell.locator(".svm-sentence")).to_contain_text("0 of 2")
+                break
         says(cell, "Misclassified: 0 of 2")  # so the scroll added no point

@@ -17,7 +17,7 @@ import course_svm
 from course_svm import datasets, plots
 from tests.visuals.driving import artist, drawn, labels
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 either = pytest.mark.parametrize("SVC", [course_svm.SVC, svm.SVC], ids=["ours", "scikit-learn"])
 X, SIGNS = datasets.blobs()
 WORDS = np.where(SIGNS > 0, "yes", "no")

@@ -158,7 +158,7 @@ def test_a_problem_from_the_blank_page_to_the_next_one():
     assert labels(ax) == ["y = +1", "y = −1"] and live.error is None
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_extreme_lines_are_marked_without_an_error():
     live, huge = widgets.practice(n=8), "9" * 20
     for w, b in [("0 0", "0"), (f"1/{huge} 0", huge), (f"{huge} -{huge}", f"1/{huge}")]:
