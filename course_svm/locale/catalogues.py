@@ -1,4 +1,4 @@
-"""Read and write gettext catalogues, and translate a notebook with them.
+"""Read gettext catalogues, and translate a notebook with them.
 
 locale/zh/checks.po            a part of the package, compiled to checks.mo
 locale/zh/lectures/start.po    a lecture

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from course_svm.locale import CATALOGUES
 from course_svm.locale.catalogues import known_in
-from course_svm.locale.passages import Passage, passages_in
+from course_svm.locale.passages import Passage, passages_in, without_magics
 
 _LONGEST = 110  # characters
 # What these are given is shown as text, and never drawn.
@@ -44,7 +44,7 @@ def _labels(notebook: Path) -> Iterator[Passage]:
     for cell in json.loads(notebook.read_bytes())["cells"]:
         if cell["cell_type"] == "code":
             try:
-                tree = ast.parse(re.sub(r"(?m)^( *)[%!].*", r"\1pass", "".join(cell["source"])))
+                tree = without_magics("".join(cell["source"]))
             except SyntaxError:
                 continue
             passages = passages_in("code", ast.unparse(_WithoutProse().visit(tree)))

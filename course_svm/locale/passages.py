@@ -72,6 +72,11 @@ def has_words(text: str) -> bool:
     return bool(_WORD.search(_NO_WORDS.sub("", text)))
 
 
+def without_magics(source: str) -> ast.Module:
+    """A cell's code. Magics hold no passage, and every other line stays where it is."""
+    return ast.parse(re.sub(r"(?m)^( *)[%!].*", r"\1pass", source))
+
+
 def _reworded_prose(source: str, reword: Reword) -> str:
     pieces = _BETWEEN_PARAGRAPHS.split(source)
     pieces[::2] = [reword(Passage(one)) if has_words(one) else one for one in pieces[::2]]
@@ -80,7 +85,7 @@ def _reworded_prose(source: str, reword: Reword) -> str:
 
 def _reworded_code(source: str, reword: Reword) -> str:
     try:
-        tree = ast.parse(re.sub(r"(?m)^( *)[%!].*", r"\1pass", source))  # magics hold no passage
+        tree = without_magics(source)
     except SyntaxError:
         return source
     lines = io.StringIO(source).readlines()

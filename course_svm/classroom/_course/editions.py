@@ -20,18 +20,21 @@ def named(typed: str) -> str:
 
 
 def of_file(path: Path) -> bytes:
+    return _in_language(path, path.read_bytes())
+
+
+def of_folder(folder: Path, files: Files) -> Files:
+    """`files` were read from `folder`."""
+    return {name: _in_language(folder / name, content) for name, content in files.items()}
+
+
+def _in_language(path: Path, content: bytes) -> bytes:
     """Only our own notebooks are translated. Anyone else's are as their author wants them."""
-    content = path.read_bytes()
     if language() == ENGLISH or not (catalogues := _catalogues_for(path)):
         return content
     from course_svm.locale.catalogues import known_in, translated  # English needs no Babel
 
     return translated(content, known_in(catalogues))
-
-
-def of_folder(folder: Path, files: Files) -> Files:
-    """`files` were read from `folder`."""
-    return files | {name: of_file(folder / name) for name in files if name.endswith(".ipynb")}
 
 
 def _catalogues_for(path: Path) -> list[Path]:
