@@ -18,6 +18,7 @@ CHROMIUM = next(
 )
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 PATIENCE = 180  # seconds; generous, because the suite shares two cores
+STOPPING = 20  # seconds; Jupyter gives a kernel 5 to end before it kills it
 
 
 @contextmanager
@@ -95,8 +96,7 @@ def _serving(command, options, env, cwd=None):
             _wait_until_listening(server, port, home / "log")
             yield f"http://127.0.0.1:{port}"
         finally:
-            server.terminate()
-            server.wait(PATIENCE)
+            _stop(server)
 
 
 def run_notebook(page, url, path):
@@ -132,6 +132,19 @@ def on_page(cell, twin, point):
     box = cell.locator(".svm-picture").bounding_box()
     across, up = (twin.axes[0].transData - twin.figure.transFigure).transform(point)
     return box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"]
+
+
+def _stop(server):
+    """Jupyter never exits if it is stopped while a page is fetching a file.
+
+    It ends its kernels, and then waits for an AnyIO thread that only the stopped loop could end.
+    """
+    server.terminate()
+    try:
+        server.wait(STOPPING)
+    except subprocess.TimeoutExpired:
+        server.kill()
+        server.wait()
 
 
 def _free_port():
