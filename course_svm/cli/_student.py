@@ -12,7 +12,7 @@ from rich.text import Text
 
 from course_svm import locale
 from course_svm._errors import CourseError
-from course_svm.classroom._course import editions, installed
+from course_svm.classroom._course import installed
 from course_svm.classroom.grading._running.sandbox.launch import head_start
 from course_svm.cli._grading import _console, _printable, _table
 from course_svm.locale import in_a_row, language_of, record_language, say, speaking
@@ -45,6 +45,8 @@ def lab(
     ] = None,
 ) -> None:
     """Fill a workspace with the lectures and assignments, and open JupyterLab there."""
+    from course_svm.classroom._course import editions
+
     options = list(arguments or [])
     named = options and not options[0].startswith("-")
     folder = Path(options.pop(0)).expanduser().resolve() if named else _default_folder()

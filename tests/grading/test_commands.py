@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -27,6 +29,14 @@ def course(tmp_path, monkeypatch):
     course = toy.toy_course(tmp_path / "course")
     monkeypatch.chdir(course.root)
     return course
+
+
+def test_no_command_waits_for_the_libraries_of_another():
+    """Nor can `grade` start its kernels' server early, if these are loaded before it begins."""
+    code = "import sys, course_svm.cli; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "typer" in modules
+    assert not {"nbgrader", "nbformat", "numpy", "babel", "jinja2"} & set(modules)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import ast
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -23,6 +24,7 @@ from course_svm.cli._student import _enter
 from course_svm.locale import language_of, record_language, speaking
 from course_svm.publishing.colab.write import LARGE_KB, write_colab
 from course_svm.publishing.next_term import Fate, next_term
+from tests.assignments.notebooks import cells_of
 from tests.assignments.release import release_in
 from tests.browser import run_notebook
 from tests.colab.editors import errors, filled, notebooks_in, outputs, run_all, table_of
@@ -153,6 +155,25 @@ def test_the_site_is_chinese_and_finds_a_word_of_two_characters(course, page, tm
         assert 'lang="zh-CN"' in text and raw_markup(text) == []
     page.goto(f"{(tmp_path / 'site/search.html').as_uri()}?q=松弛")
     page.locator("#search-results a[href*='one_class.html']").first.wait_for()
+
+
+@pytest.mark.slow
+def test_work_in_the_other_language_is_held_until_update_has_moved_it(course, tmp_path):
+    course = Course.open(shutil.copytree(course.root, tmp_path / "course"))
+    model = {cell.id: cell.source for cell in cells_of("first_svm") if cell.is_answer}
+    for student, language in ("ada", "en"), ("bo", "zh"):
+        notebook = filled(read_notebook(release_in(language, "first_svm")), model)
+        (folder := course.submitted("first_svm", student)).mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, folder / "first_svm.ipynb")
+    said = " ".join(run(course.root, "grade", "first_svm").split())
+    assert "1 needs attention" in said and "language" in said
+
+    paths = [f"{step}/first_svm/first_svm.ipynb" for step in ("submitted/ada", "release")]
+    said = run(course.root, "update", *paths)
+    assert "第 4 部分 真实的葡萄酒" in said and "\\u" not in said
+    with chdir(course.root):
+        ada, bo = grade(course, "first_svm")
+    assert ada.score_so_far == bo.score_so_far > 0
 
 
 @pytest.mark.slow

@@ -169,7 +169,8 @@ def label(cell: NotebookNode) -> Label:
 
 
 def first_words(cell: NotebookNode) -> str:
-    return cell.source.strip().partition("\n")[0][:40]
+    line = cell.source.strip().partition("\n")[0]
+    return line[:40].replace("\N{IDEOGRAPHIC SPACE}", " ")  # in quotes it would show as its number
 
 
 def read_notebook(path: Path) -> NotebookNode:

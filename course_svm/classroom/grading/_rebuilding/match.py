@@ -23,12 +23,14 @@ def likeness(release: Cells, student: Cells) -> float:
     return sum(w for w, is_found in zip(weights, found, strict=True) if is_found) / sum(weights)
 
 
+def labels(cells: Cells) -> set[str]:
+    return {grade_id(cell) for cell in cells} - {""}
+
+
 def belongs(release: Cells, student: Cells) -> bool:
     """Whether the student's notebook began as this release."""
-    names = {grade_id(cell) for cell in release} - {""}
-    labels = {grade_id(cell) for cell in student} - {""}
-    resemblance = likeness(release, student)
-    if resemblance < 0.5 and labels and labels <= names:  # nothing foreign: a little is enough
+    resemblance, theirs = likeness(release, student), labels(student)
+    if resemblance < 0.5 and theirs and theirs <= labels(release):  # none foreign: a little will do
         pairs = [(a, b) for a in release for b in student if grade_id(a) == grade_id(b) != ""]
         fixed = [_similarity(a, b) >= _ALIKE for a, b in pairs if not is_solution(a)]
         return resemblance > 0 and all(fixed)
