@@ -96,6 +96,15 @@ def languages() -> list[str]:
     return [ENGLISH, *sorted({file.parent.name for file in CATALOGUES.glob("*/*.mo")})]
 
 
+def lecture_catalogue(code: str, lecture: str) -> Path:
+    return CATALOGUES / code / "lectures" / f"{lecture}.po"
+
+
+def master_catalogues(folder: Path, master: str) -> list[Path]:
+    """Its own comes first. A composed master takes words from the others."""
+    return [folder / f"{master}.po", *sorted(folder.glob("*.po"))]
+
+
 @cache
 def translations(code: str) -> gettext.NullTranslations:
     """Each part of the package has a catalogue, so that a notebook can carry only what it needs."""

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from course_svm.locale import CATALOGUES
+from course_svm.locale import CATALOGUES, lecture_catalogue, master_catalogues
 from course_svm.locale.catalogues import known_in
 from course_svm.locale.passages import Passage, passages_in, without_magics
 
@@ -23,11 +23,10 @@ def label_files(language: str, lectures: Path, masters: Path) -> dict[Path, byte
     """The list of pairs, English first, and where it belongs."""
     folder = masters / "locale" / language
     catalogues = {
-        path: [CATALOGUES / language / "lectures" / f"{path.stem}.po"]
+        path: [lecture_catalogue(language, path.stem)]
         for path in sorted(lectures.glob("[!.]*.ipynb"))
     } | {
-        # A composed master takes words from the others.
-        path: [folder / f"{path.stem}.po", *sorted(folder.glob("*.po"))]
+        path: master_catalogues(folder, path.stem)
         for path in sorted(masters.glob("release/*/[!.]*.ipynb"))
     }
     pairs = set()

@@ -16,7 +16,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import write_po
 
 from course_svm._errors import CourseError
-from course_svm.locale import CATALOGUES
+from course_svm.locale import CATALOGUES, lecture_catalogue
 from course_svm.locale.catalogues import entries, faults_of, known_in, read
 from course_svm.locale.passages import passages_in
 
@@ -72,7 +72,7 @@ class Source:
 def sources(language: str, lectures: Path, masters: Path) -> Iterator[Source]:
     yield from package_sources(language)
     for path in sorted(lectures.glob("[!.]*.ipynb")):
-        yield Source(CATALOGUES / language / "lectures" / f"{path.stem}.po", _of_notebook(path))
+        yield Source(lecture_catalogue(language, path.stem), _of_notebook(path))
     folder = masters / "locale" / language
     for path in sorted(masters.glob("source/*/[!.]*.ipynb")):
         english, ours = _of_notebook(path), json.loads(path.read_bytes())["metadata"]

@@ -42,6 +42,10 @@ def grade_id(cell: NotebookNode) -> str:
     return str(cell.metadata.get("nbgrader", {}).get("grade_id") or "")
 
 
+def grade_ids(cells: Cells) -> set[str]:
+    return {grade_id(cell) for cell in cells} - {""}
+
+
 def text(cell: NotebookNode) -> str:
     """A cell's source, less the release's stamp and the blanks that editors add and remove."""
     return trimmed(unstamped(cell.source))

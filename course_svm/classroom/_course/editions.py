@@ -5,7 +5,7 @@ from pathlib import Path
 from course_svm._errors import CourseError
 from course_svm.classroom._course import installed
 from course_svm.classroom._course.files import Files
-from course_svm.locale import CATALOGUES, ENGLISH, language, languages
+from course_svm.locale import ENGLISH, language, languages, lecture_catalogue, master_catalogues
 
 
 def named(typed: str) -> str:
@@ -41,8 +41,8 @@ def _catalogues_for(path: Path) -> list[Path]:
     if path.suffix != ".ipynb":
         return []
     if path.parent == installed.notebooks() / "lectures" and installed.has_editions():
-        return [CATALOGUES / language() / "lectures" / f"{path.stem}.po"]
+        return [lecture_catalogue(language(), path.stem)]
     folder = path.parent.parent.parent / "locale" / language()
     if folder.is_dir() and (folder.parents[1] / "attempts").is_dir():  # as in `installed.masters`
-        return [folder / f"{path.stem}.po", *sorted(folder.glob("*.po"))]  # it may be composed
+        return master_catalogues(folder, path.stem)
     return []

@@ -11,14 +11,14 @@ from nbformat import NotebookNode
 
 from course_svm._errors import CourseError
 from course_svm._files.scans import PHOTOGRAPHS, is_scan
-from course_svm.classroom._assignment.cells import Cells, parse_notebook
+from course_svm.classroom._assignment.cells import Cells, grade_ids, parse_notebook
 from course_svm.classroom._assignment.given import Assignment, Template
 from course_svm.classroom._assignment.version import contents_of, listed
 from course_svm.classroom._course.files import Files, checksums
 from course_svm.classroom._course.receipt import BOOKKEEPING, NOT_COLLECTED
 from course_svm.classroom._gradebook.notes import Kind, Note
 from course_svm.classroom._gradebook.work import Rebuilt
-from course_svm.classroom.grading._rebuilding.match import belongs, labels, likeness
+from course_svm.classroom.grading._rebuilding.match import belongs, likeness
 from course_svm.classroom.grading._rebuilding.rebuild import rebuild, refuse_rivals
 
 MAX_NOTEBOOKS = 50
@@ -156,7 +156,7 @@ def _origin(
     # An instructor may hand in the master itself, as a trial.
     origins = [template.received, *([template.master.cells] if template.master else [])]
     if not any(belongs(cells, notebook.cells) for cells in origins):
-        if labels(notebook.cells) == labels(template.release.cells) != set():
+        if grade_ids(notebook.cells) == grade_ids(template.release.cells) != set():
             raise CourseError(
                 f"{path} has this assignment's cell ids but other words, so it may be the edition "
                 "in another language. If so, run `course-svm update` with its path and that of "

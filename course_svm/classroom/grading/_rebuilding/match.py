@@ -7,7 +7,7 @@ from itertools import pairwise
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
-from course_svm.classroom._assignment.cells import Cells, grade_id, label, text
+from course_svm.classroom._assignment.cells import Cells, grade_id, grade_ids, label, text
 from course_svm.classroom._gradebook.notes import Kind, NeedsAttention, Note
 
 Pairs = dict[int, int]  # from a place in the release to a place in the student's notebook
@@ -23,14 +23,11 @@ def likeness(release: Cells, student: Cells) -> float:
     return sum(w for w, is_found in zip(weights, found, strict=True) if is_found) / sum(weights)
 
 
-def labels(cells: Cells) -> set[str]:
-    return {grade_id(cell) for cell in cells} - {""}
-
-
 def belongs(release: Cells, student: Cells) -> bool:
     """Whether the student's notebook began as this release."""
-    resemblance, theirs = likeness(release, student), labels(student)
-    if resemblance < 0.5 and theirs and theirs <= labels(release):  # none foreign: a little will do
+    names, labels = grade_ids(release), grade_ids(student)
+    resemblance = likeness(release, student)
+    if resemblance < 0.5 and labels and labels <= names:  # nothing foreign: a little is enough
         pairs = [(a, b) for a in release for b in student if grade_id(a) == grade_id(b) != ""]
         fixed = [_similarity(a, b) >= _ALIKE for a, b in pairs if not is_solution(a)]
         return resemblance > 0 and all(fixed)

@@ -18,6 +18,7 @@ from course_svm.classroom._assignment.cells import (
     Cells,
     Label,
     grade_id,
+    grade_ids,
     is_editable,
     is_skipped,
     is_test,
@@ -35,7 +36,7 @@ def rebuild(template: Template, submitted: NotebookNode) -> Rebuilt:
     """The template's cells in the template's order, with the student's work put in."""
     release = template.received
     # A student with an earlier version may have pasted in the cells that came later.
-    later = set(map(grade_id, template.release.cells)) - {"", *map(grade_id, release)}
+    later = grade_ids(template.release.cells) - grade_ids(release)
     pasted = [cell for cell in submitted.cells if grade_id(cell) in later]
     student = [cell for cell in submitted.cells if grade_id(cell) not in later]
     pairs = match(release, student)
